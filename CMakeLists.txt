@@ -1,0 +1,44 @@
+cmake_minimum_required(VERSION 3.25)
+project(Proofmill VERSION 0.1.0 LANGUAGES CXX)
+
+option(PROOFMILL_TESTS "Build the tests" ON)
+option(PROOFMILL_WERROR "Treat warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The type of build" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+find_program(CCACHE ccache)
+if(CCACHE)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+  set(CMAKE_CUDA_COMPILER_LAUNCHER ${CCACHE})
+endif()
+
+include(cmake/Dependencies.cmake)
+include(cmake/Cuda.cmake)
+
+# The vectoriser would copy limbs sixteen bytes at a time just after they were stored eight at a time, which
+# stalls the load.
+add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fno-tree-slp-vectorize>)
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wconversion>")
+# g++ 12 sees overlapping copies inside std::string where there are none.
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>)
+if(PROOFMILL_WERROR)
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Werror> $<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>)
+endif()
+include_directories(${PROJECT_SOURCE_DIR})
+
+foreach(layer base math proofs gpu worker coordinator actors cli)
+  add_subdirectory(${layer})
+endforeach()
+
+if(PROOFMILL_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

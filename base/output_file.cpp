@@ -1,0 +1,103 @@
+#include "base/output_file.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <cstdint>
+#include <cstdio>
+#include <filesystem>
+
+#include "base/file_error.hpp"
+#include "base/random.hpp"
+
+namespace proofmill {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Whether the path is something that cannot be replaced by a rename. Standard output counts even when the
+/// shell has pointed it at a regular file.
+bool is_stream(const std::string& path) {
+  struct stat status{};
+  return path == "/dev/stdout" || (stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode));
+}
+
+std::string resolve(const std::string& path) {
+  if (path.empty()) throw bad_input("a file name is empty");
+  std::error_code error;
+  const fs::path resolved = fs::weakly_canonical(fs::absolute(path), error);
+  if (error) throw file_error("find", path, error.value());
+  return resolved;
+}
+
+}  // namespace
+
+OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
+  if (is_stream(path_)) {
+    file_ = Descriptor(open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
+  } else {
+    target_ = resolve(path_);
+    file_ = Descriptor(open(fs::path(target_).parent_path().c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666));
+    if (!file_) {  // NFS and a few other file systems have no unnamed files.
+      staging_ = new_staging_path();
+      file_ = Descriptor(open(staging_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+    }
+  }
+  if (!file_) throw file_error("write", path_);
+}
+
+OutputFile::~OutputFile() {
+  if (!staging_.empty()) unlink(staging_.c_str());
+}
+
+std::string OutputFile::new_staging_path() const {
+  std::uint64_t tag = 0;
+  secure_random(std::as_writable_bytes(std::span(&tag, 1)));
+  return fs::path(target_).parent_path() / fmt::format(".proofmill-{:016x}", tag);
+}
+
+void OutputFile::write(std::span<const std::byte> bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(file_.get(), bytes.data(), bytes.size());
+    if (written >= 0) {
+      bytes = bytes.subspan(static_cast<std::size_t>(written));
+    } else if (errno != EINTR) {
+      throw file_error("write", path_);
+    }
+  }
+}
+
+void OutputFile::sync() {
+  if (!target_.empty() && fdatasync(file_.get()) != 0) throw file_error("write", path_);
+}
+
+void OutputFile::commit() {
+  if (target_.empty()) return;
+  sync();
+  if (staging_.empty()) {  // A link cannot replace a file, and a rename needs a name.
+    staging_ = new_staging_path();
+    const std::string unnamed = fmt::format("/proc/self/fd/{}", file_.get());
+    if (linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, staging_.c_str(), AT_SYMLINK_FOLLOW) != 0) {
+      throw file_error("write", path_);
+    }
+  }
+  if (std::rename(staging_.c_str(), target_.c_str()) != 0) throw file_error("write", path_);
+  staging_.clear();
+}
+
+void require_distinct_files(const std::vector<std::string>& inputs, const std::vector<std::string>& outputs) {
+  std::vector<std::string> taken = inputs;
+  for (const std::string& output : outputs) {
+    if (is_stream(output)) continue;
+    for (const std::string& other : taken) {
+      if (!is_stream(other) && resolve(output) == resolve(other)) {
+        throw bad_input(fmt::format("writing {} would overwrite {}", output, other),
+                        "give each output a name of its own");
+      }
+    }
+    taken.push_back(output);
+  }
+}
+
+}  // namespace proofmill

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace proofmill {
+
+/// 1234567 as "1,234,567".
+[[nodiscard]] std::string format_count(std::uint64_t count);
+
+/// "1 value", "1,003 values".
+[[nodiscard]] std::string format_count(std::uint64_t count, std::string_view noun);
+
+/// 1536 as "1.5 KiB".
+[[nodiscard]] std::string format_bytes(std::uint64_t bytes);
+
+/// A user's text with its control characters escaped, so that it cannot steer a terminal or forge a log line.
+[[nodiscard]] std::string printable(std::string_view text);
+
+/// The start of a user's text in quotes, for an error message.
+[[nodiscard]] std::string excerpt(std::string_view text);
+
+}  // namespace proofmill

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "math/curve/curves.hpp"
+
+namespace proofmill {
+
+/// Σ scalars[i] · points[i] on all threads. Scalars are plain integers below r.
+template <class Group>
+Xyzz<Group> msm(std::span<const Affine<Group>> points, std::span<const U256> scalars);
+
+/// Σ scalars[i] · points[indices[i]]. No indices stand for 0, 1, 2, …
+template <class Group>
+Xyzz<Group> msm(std::span<const Affine<Group>> points, std::span<const std::uint32_t> indices,
+                std::span<const U256> scalars);
+
+/// Σ points[indices[i]].
+template <class Group>
+Xyzz<Group> sum_points(std::span<const Affine<Group>> points, std::span<const std::uint32_t> indices);
+
+}  // namespace proofmill
