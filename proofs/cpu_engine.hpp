@@ -1,0 +1,12 @@
+#pragma once
+
+#include <memory>
+
+#include "proofs/engine.hpp"
+
+namespace proofmill {
+
+/// The engine that every host has. It has one lane, since one proof keeps all threads busy.
+[[nodiscard]] std::unique_ptr<Engine> make_cpu_engine();
+
+}  // namespace proofmill

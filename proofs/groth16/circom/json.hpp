@@ -1,0 +1,27 @@
+#pragma once
+
+// Proofs, public signals and verification keys in snarkjs's JSON.
+
+#include <span>
+#include <string>
+
+#include "proofs/groth16/key.hpp"
+#include "proofs/witness_source.hpp"
+
+namespace proofmill::circom {
+
+[[nodiscard]] std::string format_proof(CurveId curve, std::span<const std::byte> proof);
+[[nodiscard]] std::string format_signals(std::span<const U256> signals);
+[[nodiscard]] std::string format_verifying_key(const groth16::AnyVerifyingKey& key);
+
+/// The proof's bytes. Whether its points are valid is the verifier's to say. `curve` is the key's, since
+/// rapidsnark's proofs do not name one.
+[[nodiscard]] Bytes read_proof(const std::string& path, CurveId curve);
+
+/// Whether they are below r is the verifier's to say.
+[[nodiscard]] PublicSignals read_signals(const std::string& path);
+
+/// Its points are checked to be in their groups.
+[[nodiscard]] groth16::AnyVerifyingKey read_verifying_key(const std::string& path);
+
+}  // namespace proofmill::circom

@@ -1,0 +1,42 @@
+#include "proofs/groth16/circom/wtns.hpp"
+
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+
+namespace proofmill::circom {
+
+WtnsFile::WtnsFile(const std::string& path, const groth16::Shape& shape, const std::string& key_name)
+    : file_(path, "wtns", 2), shape_(shape) {
+  Section header = file_.section(1, "header");
+  const CurveId curve = header.read_scalar_prime();
+  const auto count = header.read<std::uint32_t>();
+  values_ = file_.section(2, "values").take_rest(count, sizeof(U256));
+  if (curve != shape.curve) {
+    throw bad_input(fmt::format("{} is for {}, but {} is for {}", path, curve_name(curve), key_name,
+                                curve_name(shape.curve)),
+                    "compile the witness program with the same --prime as the key's circuit");
+  }
+  if (count != shape.wires) {
+    throw bad_input(fmt::format("{} holds {}, but {} expects {}", path, format_count(count, "value"),
+                                key_name, format_count(shape.wires)),
+                    "the witness was probably made for another circuit");
+  }
+  if (load<U256>(values_) != U256{1}) throw file_.damaged("its first value is not the constant 1");
+  signals_.resize(shape.public_signals);
+  read(1, signals_);
+}
+
+void WtnsFile::read(std::size_t first, std::span<U256> out) const {
+  const U256 prime = scalar_prime(shape_.curve);
+  for (std::size_t i = 0; i < out.size(); ++i) {
+    out[i] = load<U256>(values_, first + i);
+    if (!(out[i] < prime)) throw file_.damaged(fmt::format("value {} is not below the prime r", first + i));
+  }
+}
+
+PackedWitness WtnsFile::synthesise(const WitnessAllocator& allocate) const {
+  return {shape_.wires, [this](std::size_t first, std::span<U256> out) { read(first, out); }, allocate};
+}
+
+}  // namespace proofmill::circom

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+
+#include "base/output_file.hpp"
+#include "proofs/groth16/circom/container.hpp"
+#include "proofs/groth16/key.hpp"
+
+namespace proofmill::circom {
+
+/// A Groth16 key in snarkjs's format. Opening one reads only its header.
+class Zkey {
+ public:
+  explicit Zkey(const std::string& path);
+
+  [[nodiscard]] const std::string& path() const { return file_.path(); }
+  [[nodiscard]] const groth16::Shape& shape() const { return shape_; }
+
+  /// Its points are checked to be in their groups.
+  [[nodiscard]] groth16::AnyVerifyingKey read_verifying_key() const;
+
+  /// Every point is checked to be on its curve, and every matrix entry to be in range.
+  [[nodiscard]] groth16::AnyKey read_proving_key() const;
+
+ private:
+  Container file_;
+  groth16::Shape shape_{};
+  std::span<const std::byte> header_points_;
+};
+
+/// Writes a key in snarkjs's form, with an empty record of contributions.
+void write_zkey(const groth16::AnyKey& key, OutputFile& out);
+
+}  // namespace proofmill::circom

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+
+#include "proofs/curve_id.hpp"
+#include "proofs/groth16/matrix.hpp"
+
+namespace proofmill::groth16 {
+
+/// The two dialects of Groth16. Their proofs verify alike; their keys differ in how H is computed.
+enum class Form : std::uint8_t {
+  snarkjs,  ///< c is a·b, row by row, and the H query takes values on the odd roots.
+  bellman,  ///< c comes from the C matrix, and the H query takes the quotient's coefficients.
+};
+
+/// The number whose powers are the form's roots of unity.
+[[nodiscard]] constexpr unsigned root_generator(Form form) { return form == Form::snarkjs ? 5 : 7; }
+
+/// A circuit's sizes. Wire 0 is the constant one, and the public signals follow it.
+struct Shape {
+  CurveId curve;
+  Form form;
+  std::uint32_t wires;
+  std::uint32_t public_signals;
+  unsigned log_domain;
+
+  [[nodiscard]] std::size_t domain() const { return std::size_t{1} << log_domain; }
+};
+
+/// After the circuit's own constraints, A has one row for wire 0 and one for each public signal. A key in
+/// snarkjs's form has no C.
+struct Circuit {
+  Shape shape;
+  Matrix a, b, c;
+};
+
+/// The largest domain on a curve. H needs a root of unity of twice its size, and wires are counted in 31
+/// bits.
+[[nodiscard]] unsigned max_log_domain(CurveId curve);
+
+/// The least domain that holds these constraints and the public rows. Throws if the curve has none.
+[[nodiscard]] unsigned log_domain_for(CurveId curve, std::uint64_t constraints, std::uint32_t public_signals);
+
+/// The most wires that a circuit may have: an MSM keeps a point's place and a sign in 32 bits.
+inline constexpr std::uint32_t max_wires = std::uint32_t{1} << 30;
+
+/// Throws unless the witness has the circuit's number of wires.
+void require_fit(const Shape& shape, const PackedWitness& witness);
+
+}  // namespace proofmill::groth16

@@ -1,0 +1,145 @@
+#include "proofs/groth16/cpu_prover.hpp"
+
+#include "base/parallel.hpp"
+#include "base/stopwatch.hpp"
+#include "math/msm/msm.hpp"
+#include "math/ntt/ntt.hpp"
+#include "proofs/groth16/proof.hpp"
+#include "proofs/groth16/query_points.hpp"
+#include "proofs/groth16/quotient.hpp"
+
+namespace proofmill::groth16 {
+namespace {
+
+constexpr std::size_t elements_per_task = 2048;
+
+/// The steps that compute_quotient asks for.
+template <class Fr>
+struct VectorSteps : Ntt<Fr> {
+  using Ntt<Fr>::Ntt;
+
+  static void multiply(std::span<Fr> out, std::span<Fr> x, std::span<Fr> y) {
+    parallel_for(out.size(), elements_per_task, [&](std::size_t i) { out[i] = x[i] * y[i]; });
+  }
+
+  static void combine(std::span<Fr> x, const Fr& j, std::span<Fr> y, const Fr& k) {
+    parallel_for(x.size(), elements_per_task, [&](std::size_t i) { x[i] = x[i] * j + y[i] * k; });
+  }
+};
+
+Buffer<std::uint32_t> count_full_before(const PackedWitness& witness) {
+  const auto blocks = witness.blocks();
+  Buffer<std::uint32_t> counts(blocks.size());
+  for (std::size_t i = 1; i < blocks.size(); ++i) counts[i] = counts[i - 1] + count_bits(blocks[i - 1].full);
+  return counts;
+}
+
+template <class Fr>
+Buffer<Fr> multiply_matrix(const Matrix& matrix, std::size_t rows, const WitnessView& witness) {
+  Buffer<Fr> product(rows);
+  if (matrix.row_start.empty()) return product;
+  parallel_for(rows, elements_per_task, [&](std::size_t row) {
+    product[row] = sum_terms<Fr>(matrix.terms.data(), matrix.row_start[row], matrix.row_start[row + 1], 1,
+                                 matrix.dictionary.data(), witness);
+  });
+  return product;
+}
+
+/// The wires of a set that are not zero, as places in a query over that set.
+class Selection {
+ public:
+  Selection(const WireSet& set, const WitnessView& witness) {
+    for (std::size_t i = 0; i < set.words().size(); ++i) {
+      const WitnessBlock block = witness.blocks[i];
+      for (std::uint64_t rest = set.words()[i] & (block.ones | block.full); rest != 0; rest &= rest - 1) {
+        const auto bit = static_cast<unsigned>(std::countr_zero(rest));
+        const bool is_one = ((block.ones >> bit) & 1) != 0;
+        (is_one ? ones_ : full_).push_back(set.place(64 * i + bit));
+        if (!is_one)
+          scalars_.push_back(witness.full_values[witness.full_before[i] + count_bits_below(block.full, bit)]);
+      }
+    }
+  }
+
+  template <class Group>
+  [[nodiscard]] Xyzz<Group> sum(const QueryPoints<Group>& query) const {
+    return sum_points(query.get(), ones_) + msm(query.get(), full_, scalars_);
+  }
+
+ private:
+  std::vector<std::uint32_t> ones_;
+  std::vector<std::uint32_t> full_;
+  std::vector<U256> scalars_;
+};
+
+template <class Curve>
+class CpuProver final : public Prover {
+  using Fr = typename Curve::Fr;
+  using G1 = typename Curve::G1;
+
+ public:
+  CpuProver(std::shared_ptr<const AnyKey> owner, const ProvingKey<Curve>& key)
+      : owner_(std::move(owner)),
+        key_(key),
+        steps_(root_generator(key.circuit.shape.form), key.circuit.shape.log_domain),
+        a_(key.a),
+        b_g1_(key.b_g1),
+        l_(key.l),
+        h_(key.h),
+        b_g2_(key.b_g2) {}
+
+  Proved prove(const PackedWitness& packed, unsigned /*lane*/) override {
+    const Circuit& circuit = key_.circuit;
+    require_fit(circuit.shape, packed);
+    Proved proved;
+    Stopwatch watch;
+
+    const Buffer<std::uint32_t> full_before = count_full_before(packed);
+    const WitnessView witness{packed.blocks().data(), full_before.data(), packed.full_values().data()};
+    const std::size_t n = circuit.shape.domain();
+    Buffer<Fr> a = multiply_matrix<Fr>(circuit.a, n, witness);
+    {
+      Buffer<Fr> b = multiply_matrix<Fr>(circuit.b, n, witness);
+      Buffer<Fr> c = multiply_matrix<Fr>(circuit.c, n, witness);
+      proved.phases.push_back({"matrices", watch.lap_ms()});
+      compute_quotient<Fr>(circuit.shape, steps_, std::span<Fr>(a), std::span<Fr>(b), std::span<Fr>(c));
+      proved.phases.push_back({"ntt", watch.lap_ms()});
+    }
+
+    Sums<Curve> sums{};
+    parallel_invoke({
+        [&] { sums.h = msm(h_.get(), std::span(&a[0].raw, n)); },
+        [&] { sums.a = Selection(key_.a_wires, witness).sum(a_); },
+        [&] { sums.l = Selection(key_.l_wires, witness).sum(l_); },
+        [&] {
+          const Selection selection(key_.b_wires, witness);
+          parallel_invoke(
+              {[&] { sums.b_g2 = selection.sum(b_g2_); }, [&] { sums.b_g1 = selection.sum(b_g1_); }});
+        },
+    });
+    proved.phases.push_back({"msm", watch.lap_ms()});
+
+    proved.proof = blind(key_.blinding(), sums).encode();
+    proved.phases.push_back({"finish", watch.lap_ms()});
+    return proved;
+  }
+
+ private:
+  std::shared_ptr<const AnyKey> owner_;
+  const ProvingKey<Curve>& key_;
+  VectorSteps<Fr> steps_;
+  QueryPoints<G1> a_, b_g1_, l_, h_;
+  QueryPoints<typename Curve::G2> b_g2_;
+};
+
+}  // namespace
+
+std::unique_ptr<Prover> make_cpu_prover(const std::shared_ptr<const AnyKey>& key) {
+  return std::visit(
+      [&]<class Curve>(const ProvingKey<Curve>& typed) -> std::unique_ptr<Prover> {
+        return std::make_unique<CpuProver<Curve>>(key, typed);
+      },
+      key->key);
+}
+
+}  // namespace proofmill::groth16

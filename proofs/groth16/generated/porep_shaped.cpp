@@ -1,0 +1,176 @@
+// The witness comes first: a hash of each wire's number says what it holds and which queries cover it. A row
+// then draws its A and B terms at random, and C makes it true. C repeats each full-size wire that survives in
+// the product, is padded with random bits, and ends with a one whose coefficient settles the rest.
+
+#include <optional>
+
+#include "math/field/sampling.hpp"
+#include "proofs/groth16/generated/generated.hpp"
+#include "proofs/groth16/generated/rows.hpp"
+
+namespace proofmill::groth16 {
+namespace {
+
+using Fr = Bls12Fr;
+
+constexpr std::uint64_t real_wires = 130'170'221;
+constexpr std::uint32_t real_public_signals = 327;
+constexpr double third_term_in_a = 309.4e6 / porep_constraints - 2;
+constexpr double third_term_in_c = 282.7e6 / porep_constraints - 2;
+constexpr double share_in_a = 0.997;
+constexpr double share_in_b = 0.254;
+constexpr double share_full = 0.01;
+
+/// No coefficient is larger: a·b is at most 6·2, and C's padding at most 4.
+constexpr int max_coefficient = 16;
+
+enum class Kind : std::uint8_t { zero, one, full };
+
+struct Wire {
+  std::uint32_t number;
+  Kind kind;
+  bool in_a, in_b;
+};
+
+class Wires {
+ public:
+  Wires(const Shape& shape, std::uint64_t seed) : shape_(shape), seed_(~seed) {}
+
+  [[nodiscard]] Wire at(std::uint32_t number) const {
+    if (number == 0) return {0, Kind::one, true, true};
+    if (number <= shape_.public_signals) return {number, Kind::full, true, false};
+    // The last wire is a zero, as the first is a one, so that every draw can end.
+    if (number + 1 == shape_.wires) return {number, Kind::zero, true, false};
+    const std::uint64_t hash = SeededRandom(seed_, number).next();
+    const auto chance = [hash](unsigned field, double probability) {
+      return static_cast<double>((hash >> (20 * field)) & 0xfffff) < probability * 0x1p20;
+    };
+    const Kind bit = (hash >> 63) != 0 ? Kind::one : Kind::zero;
+    return {number, chance(0, share_full) ? Kind::full : bit, chance(1, share_in_a), chance(2, share_in_b)};
+  }
+
+  [[nodiscard]] U256 value(std::uint32_t number) const {
+    const Kind kind = at(number).kind;
+    if (kind != Kind::full) return {kind == Kind::one ? 1U : 0U};
+    SeededRandom random(seed_ + 1, number);
+    return seeded_integer<Fr>(random);
+  }
+
+  template <class Accept>
+  Wire draw(SeededRandom& random, const Accept& accept) const {
+    for (;;) {
+      const Wire wire = at(static_cast<std::uint32_t>(random.below(shape_.wires)));
+      if (accept(wire)) return wire;
+    }
+  }
+
+ private:
+  Shape shape_;
+  std::uint64_t seed_;
+};
+
+class Rows {
+ public:
+  Rows(const Shape& shape, std::uint64_t seed)
+      : wires_(shape, seed),
+        seed_(seed),
+        sweep_a_(shape.wires, SeededRandom(seed).next()),
+        sweep_b_(shape.wires, SeededRandom(seed + 1).next()) {
+    for (int value = -max_coefficient; value <= max_coefficient; ++value) {
+      const Fr magnitude = Fr::from_u64(static_cast<std::uint64_t>(std::abs(value)));
+      if (value != 0)
+        places_[index(value)] = dictionary_.place((value < 0 ? -magnitude : magnitude).to_plain());
+    }
+  }
+
+  [[nodiscard]] const DictionaryBuilder<Fr>& dictionary() const { return dictionary_; }
+
+  [[nodiscard]] RowLengths lengths(std::uint64_t constraint) const {
+    SeededRandom random(seed_, 2 * constraint);
+    return {random.chance(third_term_in_a) ? 3U : 2U, 1, random.chance(third_term_in_c) ? 3U : 2U};
+  }
+
+  [[nodiscard]] GeneratedRow row(std::uint64_t constraint) const {
+    SeededRandom random(seed_, 2 * constraint + 1);
+    const RowLengths sizes = lengths(constraint);
+    // The first terms sweep the wires, so that each member of a query is touched. B gives way in a clash.
+    const auto in_b = [](const Wire& wire) { return wire.in_b; };
+    Wire a = wires_.at(sweep_a_(constraint));
+    if (!a.in_a) a = wires_.draw(random, in_a);
+    Wire b = wires_.at(sweep_b_(constraint));
+    if (!b.in_b) b = wires_.draw(random, in_b);
+    for (;; b = wires_.draw(random, in_b)) {
+      if (const auto row = try_row(random, sizes, a, b)) return *row;
+    }
+  }
+
+ private:
+  static bool in_a(const Wire& wire) { return wire.in_a; }
+  static std::size_t index(int value) { return static_cast<std::size_t>(value + max_coefficient); }
+  static int small_coefficient(SeededRandom& random) { return std::array{1, -1, 2, -2}[random.below(4)]; }
+
+  [[nodiscard]] Term term(const Wire& wire, int coefficient) const {
+    return {wire.number, places_[index(coefficient)]};
+  }
+
+  /// Nothing if the product has a term that C cannot hold.
+  std::optional<GeneratedRow> try_row(SeededRandom& random, const RowLengths& sizes, const Wire& first,
+                                      const Wire& b) const {
+    GeneratedRow row{};
+    auto& c_terms = row.terms[2];
+    std::uint32_t c_size = 0;
+    const int b_coefficient = small_coefficient(random);
+    row.terms[1][0] = term(b, b_coefficient);
+
+    int a_bits = 0;
+    for (std::uint32_t i = 0; i < sizes[0]; ++i) {
+      const Wire wire = i == 0 ? first : wires_.draw(random, in_a);
+      const int coefficient = small_coefficient(random);
+      row.terms[0][i] = term(wire, coefficient);
+      if (wire.kind == Kind::one) a_bits += coefficient;
+      if (wire.kind != Kind::full || b.kind == Kind::zero) continue;
+      if (b.kind == Kind::full || c_size + 1 == sizes[2]) return std::nullopt;
+      c_terms[c_size++] = term(wire, coefficient * b_coefficient);
+    }
+    if (b.kind == Kind::full && a_bits != 0) c_terms[c_size++] = term(b, a_bits * b_coefficient);
+
+    int rest = b.kind == Kind::one ? a_bits * b_coefficient : 0;
+    while (c_size + 1 < sizes[2]) {
+      const Wire wire = wires_.draw(random, [](const Wire& drawn) { return drawn.kind != Kind::full; });
+      const int coefficient = small_coefficient(random);
+      c_terms[c_size++] = term(wire, coefficient);
+      if (wire.kind == Kind::one) rest -= coefficient;
+    }
+    const Kind last = rest == 0 ? Kind::zero : Kind::one;
+    c_terms[c_size] = term(wires_.draw(random, [last](const Wire& drawn) { return drawn.kind == last; }),
+                           rest == 0 ? 1 : rest);
+    return row;
+  }
+
+  Wires wires_;
+  std::uint64_t seed_;
+  Shuffle sweep_a_, sweep_b_;
+  DictionaryBuilder<Fr> dictionary_;
+  std::array<std::uint32_t, 2 * max_coefficient + 1> places_{};
+};
+
+}  // namespace
+
+GeneratedCircuit generate_porep_shaped(std::uint64_t constraints, std::uint64_t seed) {
+  const auto public_signals =
+      static_cast<std::uint32_t>(std::min<std::uint64_t>(real_public_signals, constraints / 256));
+  const unsigned log_domain = log_domain_for(CurveId::bls12_381, constraints, public_signals);
+  const auto wires =
+      static_cast<std::uint32_t>(std::max<std::uint64_t>(2, constraints * real_wires / porep_constraints));
+  const Shape shape{CurveId::bls12_381, Form::bellman, wires, public_signals, log_domain};
+  const Rows rows(shape, seed);
+  return {assemble_rows(
+              shape, constraints, rows.dictionary(), [&](std::uint64_t i) { return rows.lengths(i); },
+              [&](std::uint64_t i) { return rows.row(i); }),
+          constraints, [all = Wires(shape, seed)](std::size_t first, std::span<U256> out) {
+            for (std::size_t i = 0; i < out.size(); ++i)
+              out[i] = all.value(static_cast<std::uint32_t>(first + i));
+          }};
+}
+
+}  // namespace proofmill::groth16

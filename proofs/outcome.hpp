@@ -1,0 +1,32 @@
+#pragma once
+
+#include <utility>
+#include <variant>
+
+#include "base/error.hpp"
+#include "proofs/engine.hpp"
+
+namespace proofmill {
+
+/// How a partition, or an attempt at one, ended.
+using Outcome = std::variant<Proved, Error>;
+
+/// What `step` returns, or the error that it throws. A failure is a value between actors, since an exception
+/// would end the one that it reached.
+template <class Step>
+auto capture(const Step& step) -> std::variant<decltype(step()), Error> {
+  try {
+    return step();
+  } catch (...) {
+    return current_error();
+  }
+}
+
+/// The value, or else throws the error.
+template <class T>
+T unwrap(std::variant<T, Error> result) {
+  if (const Error* error = std::get_if<Error>(&result)) throw Error(*error);
+  return std::get<T>(std::move(result));
+}
+
+}  // namespace proofmill

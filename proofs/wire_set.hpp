@@ -1,0 +1,71 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+
+#include "base/buffer.hpp"
+#include "base/parallel.hpp"
+#include "proofs/packed_witness.hpp"
+
+namespace proofmill {
+
+/// The wires for which a query holds a point. The points lie in wire order, so a wire's place is its rank.
+class WireSet {
+ public:
+  WireSet() = default;
+
+  /// The wires for which `has_point(wire)` holds, or all of them if that is nearly all. Queries over equal
+  /// sets share one sort, which is worth more than skipping a few points at infinity.
+  template <class Predicate>
+  WireSet(std::uint32_t wires, const Predicate& has_point) : words_(blocks_for(wires)) {
+    parallel_for(words_.size(), 1024, [&](std::size_t word) {
+      for (std::size_t wire = 64 * word; wire < std::min<std::size_t>(wires, 64 * (word + 1)); ++wire) {
+        words_[word] |= std::uint64_t{has_point(wire)} << (wire % 64);
+      }
+    });
+    rank();
+    if (size() >= wires - wires / 25) include_all(wires);
+  }
+
+  [[nodiscard]] std::uint32_t size() const { return ranks_.empty() ? 0 : ranks_[words_.size()]; }
+  [[nodiscard]] bool contains(std::size_t wire) const {
+    return ((words_[wire / 64] >> (wire % 64)) & 1) != 0;
+  }
+
+  /// The number of members below `wire`.
+  [[nodiscard]] std::uint32_t place(std::size_t wire) const {
+    return ranks_[wire / 64] + count_bits_below(words_[wire / 64], wire % 64);
+  }
+
+  [[nodiscard]] std::span<const std::uint64_t> words() const { return words_; }
+
+  /// For each word, the number of members in the words before it.
+  [[nodiscard]] std::span<const std::uint32_t> ranks() const { return ranks_; }
+
+  /// `value_at(wire)` for each member, in order.
+  template <class ValueAt>
+  [[nodiscard]] auto gather(const ValueAt& value_at) const {
+    Buffer<decltype(value_at(std::size_t{}))> values(size());
+    parallel_for(words_.size(), 256, [&](std::size_t word) {
+      std::size_t next = ranks_[word];
+      for (std::uint64_t rest = words_[word]; rest != 0; rest &= rest - 1) {
+        values[next++] = value_at(64 * word + static_cast<std::size_t>(std::countr_zero(rest)));
+      }
+    });
+    return values;
+  }
+
+  friend bool operator==(const WireSet& a, const WireSet& b) {
+    return std::ranges::equal(a.words_, b.words_);
+  }
+
+ private:
+  void rank();
+  void include_all(std::uint32_t wires);
+
+  Buffer<std::uint64_t> words_;
+  Buffer<std::uint32_t> ranks_;
+};
+
+}  // namespace proofmill
