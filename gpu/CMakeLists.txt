@@ -1,0 +1,34 @@
+# Plans need no CUDA, so every build compiles and tests them.
+add_library(proofmill_gpu STATIC msm/plan.cpp msm/scratch.cpp)
+target_link_libraries(proofmill_gpu PUBLIC proofmill_proofs)
+
+if(NOT PROOFMILL_HAS_CUDA)
+  target_sources(proofmill_gpu PRIVATE without_cuda.cpp)
+  return()
+endif()
+
+target_sources(proofmill_gpu PRIVATE
+  card.cpp
+  engine.cpp
+  primitives.cpp
+  runtime.cpp
+  scan.cu
+  groth16/device_key.cpp
+  groth16/device_matrix.cu
+  groth16/prover.cpp
+  groth16/selection.cu
+  msm/device_query.cpp
+  msm/msm.cpp
+  msm/order.cu
+  ntt/ntt.cu)
+target_include_directories(proofmill_gpu SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
+
+string(REGEX REPLACE "([0-9]+)(-real)?" "sm_\\1" targets "${CMAKE_CUDA_ARCHITECTURES}")
+string(REPLACE ";" ", " targets "${targets}")
+set_source_files_properties(runtime.cpp PROPERTIES COMPILE_DEFINITIONS "PROOFMILL_CUDA_TARGETS=\"${targets}\"")
+
+foreach(group Bn254G1 Bn254G2 Bls12G1 Bls12G2)
+  add_library(proofmill_gpu_${group} OBJECT msm/group_kernels.cu)
+  target_compile_definitions(proofmill_gpu_${group} PRIVATE PM_GROUP=${group})
+  target_sources(proofmill_gpu PRIVATE $<TARGET_OBJECTS:proofmill_gpu_${group}>)
+endforeach()

@@ -1,0 +1,23 @@
+#pragma once
+
+// The way in to gpu/. It needs no CUDA header, and works in a build without CUDA, which has no cards.
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "gpu/tuning.hpp"
+#include "proofs/engine.hpp"
+
+namespace proofmill::gpu {
+
+/// "CUDA 13.0 for sm_90", or "no CUDA".
+[[nodiscard]] std::string build_description();
+
+/// Why card `index` cannot be used, or nothing if it can. The first call starts the driver, which is slow.
+[[nodiscard]] std::optional<std::string> why_unusable(unsigned index);
+
+/// Throws an environment error if the card cannot be used.
+[[nodiscard]] std::unique_ptr<Engine> make_engine(unsigned index, const Tuning& tuning = {});
+
+}  // namespace proofmill::gpu

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "gpu/msm/scratch.hpp"
+#include "gpu/runtime.hpp"
+#include "math/curve/curves.hpp"
+
+namespace proofmill::gpu {
+
+/// The kernels that add points of one group. Points pass as bytes, so that the code that drives them is
+/// compiled once for all groups.
+class GroupKernels {
+ public:
+  virtual ~GroupKernels() = default;
+
+  [[nodiscard]] virtual GroupTraits traits() const = 0;
+
+  /// sums[i] = points[operands[i].first] + points[operands[i].second], all affine, for i below *count.
+  virtual void add_pairs(const std::byte* points, const PointPair* operands, const std::uint32_t* count,
+                         std::byte* sums, std::byte* prefix_products, std::uint32_t threads,
+                         const Stream& stream) const = 0;
+
+  /// Sums the list's entries into `scratch.buckets`, which must be infinity. Entry i is points[refs[i]], or
+  /// points[i] if there are no references.
+  virtual void fill_buckets(const std::byte* points, const PointRef* refs, const std::uint32_t* entry_buckets,
+                            const std::uint32_t* count, const QueryScratch& scratch, std::uint32_t threads,
+                            const Stream& stream) const = 0;
+
+  /// For each set of 2^bits buckets, writes bits + 1 points: the total of those whose index has each bit in
+  /// turn, then the total of all.
+  virtual void fold_buckets(std::byte* buckets, unsigned sets, unsigned bits, std::byte* totals,
+                            const Stream& stream) const = 0;
+
+  /// Given row 0 of `table`, makes row w its multiple by 2^offset(w).
+  virtual void extend_table(std::byte* table, std::uint32_t row_points, Windows windows,
+                            const Stream& stream) const = 0;
+
+  /// points[i] = scalars[i] times the generator, from a GeneratorTable's entries.
+  virtual void multiply_generator(const std::byte* table, Windows windows, const U256* scalars,
+                                  std::size_t count, std::byte* points, const Stream& stream) const = 0;
+};
+
+template <class Group>
+const GroupKernels& kernels_for();
+
+}  // namespace proofmill::gpu

@@ -1,0 +1,40 @@
+#include "gpu/msm/msm.hpp"
+
+namespace proofmill::gpu {
+
+void enqueue_msm(const MsmShape& shape, const MsmPlan& plan, const CardSize& card, const MsmTerms& terms,
+                 std::span<const MsmTarget> targets, Arena scratch, const Stream& stream) {
+  OrderScratch order(scratch, shape, plan);
+  for (unsigned first = 0; first < plan.windows.count; first += plan.windows_per_batch) {
+    const PointRef* const refs = order_entries(shape, plan, terms, first, order, stream);
+    const unsigned sets = plan.sets(std::min(plan.windows_per_batch, plan.windows.count - first));
+    const auto count_after = [&](unsigned rounds) {
+      return order.lists[rounds].bucket_start + plan.batch_buckets();
+    };
+
+    for (std::size_t i = 0; i < targets.size(); ++i) {
+      const GroupKernels& kernels = targets[i].query->kernels();
+      const GroupTraits& group = shape.queries[i];
+      const std::size_t sum_bytes = 2 * group.point_bytes;
+      const unsigned rounds = plan.affine_rounds[i];
+      Arena rest = scratch;
+      const QueryScratch own(rest, shape, plan, card, i);
+
+      const std::byte* points = targets[i].query->points();
+      for (unsigned round = 1; round <= rounds; ++round) {
+        kernels.add_pairs(points, order.lists[round].operands, count_after(round), own.affine_sums[round % 2],
+                          own.prefix_products, affine_threads(group, card, plan.max_entries(shape, round)),
+                          stream);
+        points = own.affine_sums[round % 2];
+      }
+      PM_CUDA(cudaMemsetAsync(own.buckets, 0, (sets * sum_bytes) << plan.bucket_bits(), stream.get()));
+      kernels.fill_buckets(points, rounds == 0 ? refs : nullptr, order.lists[rounds].buckets,
+                           count_after(rounds), own,
+                           chunk_threads(group, card, plan.max_entries(shape, rounds)), stream);
+      kernels.fold_buckets(own.buckets, sets, plan.bucket_bits(),
+                           targets[i].totals + sum_bytes * first * (plan.bucket_bits() + 1), stream);
+    }
+  }
+}
+
+}  // namespace proofmill::gpu

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <algorithm>
+#include <span>
+
+#include "gpu/msm/device_query.hpp"
+#include "gpu/msm/order.hpp"
+
+namespace proofmill::gpu {
+
+/// Room for one query's totals: a point for each bit of each window, at most.
+inline constexpr std::size_t msm_totals_bytes = 2 * std::size_t{256} * sizeof(Xyzz<Bls12G2>);
+
+struct MsmTarget {
+  const DeviceQuery* query;
+  std::byte* totals;  ///< Pinned memory of msm_totals_bytes, which the card writes.
+};
+
+/// Queues the MSMs of all targets over the same terms, and allocates and waits for nothing.
+void enqueue_msm(const MsmShape& shape, const MsmPlan& plan, const CardSize& card, const MsmTerms& terms,
+                 std::span<const MsmTarget> targets, Arena scratch, const Stream& stream);
+
+/// The host's last step, once the stream has passed the MSM.
+template <class Group>
+Xyzz<Group> finish_msm(const MsmPlan& plan, const std::byte* totals) {
+  const auto* total = reinterpret_cast<const Xyzz<Group>*>(totals);
+  std::vector<Xyzz<Group>> bit_sums(plan.tabled ? plan.bucket_bits() : plan.windows.scalar_bits);
+  for (unsigned set = 0; set < plan.sets(plan.windows.count); ++set, total += plan.bucket_bits() + 1) {
+    Xyzz<Group>* const sums = &bit_sums[plan.windows.offset(set)];
+    std::copy_n(total, plan.windows.width(set) - 1, sums);
+    sums[0] += total[plan.bucket_bits()];
+  }
+  return combine_bit_sums<Group>(bit_sums);
+}
+
+}  // namespace proofmill::gpu

@@ -1,0 +1,72 @@
+#include "gpu/primitives.hpp"
+
+#include "base/stopwatch.hpp"
+#include "gpu/msm/msm.hpp"
+#include "gpu/ntt/ntt.hpp"
+
+namespace proofmill::gpu {
+
+template <class Group>
+MsmRuns<Group> run_msm(const PrimitiveRun& run, const groth16::Query<Group>& points,
+                       std::span<const U256> scalars, KeyUse use) {
+  select_card(run.card);
+  const CardSize card = current_card_size();
+  const Stream stream;
+  const auto count = static_cast<std::uint32_t>(scalars.size());
+  MsmShape shape{Group::Scalar::Mod::bits, count, 0, {kernels_for<Group>().traits()}, std::nullopt};
+  if (use == KeyUse::resident) shape.table = plan_table(shape, card, run.tuning);
+  if (shape.table && sizeof(Affine<Group>) * count * shape.table->count > free_card_bytes() / 2)
+    shape.table.reset();
+
+  const DeviceQuery query(points, shape.table, stream);
+  const DeviceMemory device_scalars = upload(scalars, stream);
+  const MsmPlan plan = plan_msm(shape, card, free_card_bytes() / 10 * 9, run.tuning);
+  const DeviceMemory scratch(scratch_bytes(shape, plan, card));
+  const auto totals = allocate_pinned(msm_totals_bytes);
+  const MsmTerms terms{device_scalars.as<U256>(), nullptr, nullptr, nullptr, count};
+  const MsmTarget target{&query, totals.get()};
+
+  MsmRuns<Group> runs{{}, {}, plan.describe()};
+  for (unsigned i = 0; i < run.repeats; ++i) {
+    const Stopwatch watch;
+    enqueue_msm(shape, plan, card, terms, {&target, 1}, {scratch.data(), scratch.size()}, stream);
+    stream.wait();
+    runs.results.push_back(finish_msm<Group>(plan, totals.get()).to_affine());
+    runs.ms.push_back(watch.elapsed_ms());
+  }
+  return runs;
+}
+
+template <class Field>
+std::vector<double> run_ntt(const PrimitiveRun& run, std::span<Field> values, unsigned generator,
+                            Direction direction, Coset coset) {
+  select_card(run.card);
+  const Stream stream;
+  const DeviceNtt<Field> ntt(generator, static_cast<unsigned>(std::countr_zero(values.size())),
+                             current_card_size(), run.tuning, stream);
+  const DeviceMemory input = upload(values, stream);
+  const DeviceMemory work(input.size());
+  const Event start;
+  const Event end;
+  std::vector<double> times;
+  for (unsigned i = 0; i < run.repeats; ++i) {
+    PM_CUDA(cudaMemcpyAsync(work.data(), input.data(), input.size(), cudaMemcpyDeviceToDevice, stream.get()));
+    start.record(stream);
+    if (direction == Direction::forward) {
+      ntt.forward(work.as<Field>(), coset, stream);
+    } else {
+      ntt.inverse(work.as<Field>(), coset, stream);
+    }
+    end.record(stream);
+    end.wait();
+    times.push_back(end.ms_since(start));
+  }
+  PM_CUDA(cudaMemcpyAsync(values.data(), work.data(), work.size(), cudaMemcpyDeviceToHost, stream.get()));
+  stream.wait();
+  return times;
+}
+
+PM_FOR_EACH_GROUP(PM_INSTANTIATE_RUN_MSM)
+PM_FOR_EACH_SCALAR_FIELD(PM_INSTANTIATE_RUN_NTT)
+
+}  // namespace proofmill::gpu

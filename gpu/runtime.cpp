@@ -1,0 +1,117 @@
+#include "gpu/runtime.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "gpu/cards.hpp"
+#include "gpu/scan.hpp"
+
+namespace proofmill::gpu {
+
+void check(cudaError_t status, const char* file, int line) {
+  if (status == cudaSuccess) return;
+  cudaGetLastError();
+  const std::string_view path = file;
+  throw environment_error(fmt::format("CUDA failed at {}:{}: {}", path.substr(path.rfind('/') + 1), line,
+                                      cudaGetErrorString(status)));
+}
+
+std::string build_description() {
+  return fmt::format("CUDA {}.{} for {}", CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10,
+                     PROOFMILL_CUDA_TARGETS);
+}
+
+std::optional<std::string> why_unusable(unsigned index) {
+  int driver = 0;
+  if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) return "this host has no NVIDIA driver";
+  int count = 0;
+  cudaError_t status = cudaGetDeviceCount(&count);
+  if (status == cudaSuccess && index >= static_cast<unsigned>(count)) {
+    return "this host has " + format_count(static_cast<unsigned>(count), "card") + ", numbered from 0";
+  }
+  if (status == cudaSuccess) status = cudaSetDevice(static_cast<int>(index));
+  if (status == cudaSuccess) status = probe_kernels();
+  if (status == cudaSuccess) return std::nullopt;
+  cudaGetLastError();
+  return fmt::format("{} (this build has {})", cudaGetErrorString(status), build_description());
+}
+
+void select_card(unsigned index) {
+  if (const auto reason = why_unusable(index)) {
+    throw environment_error(fmt::format("cannot use card {}: {}", index, *reason),
+                            "--device cpu needs no card");
+  }
+}
+
+CardSize current_card_size() {
+  int card = 0;
+  int multiprocessors = 0;
+  std::size_t free = 0;
+  std::size_t total = 0;
+  PM_CUDA(cudaGetDevice(&card));
+  PM_CUDA(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, card));
+  PM_CUDA(cudaMemGetInfo(&free, &total));
+  return {static_cast<unsigned>(multiprocessors), total};
+}
+
+std::size_t free_card_bytes() {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  PM_CUDA(cudaMemGetInfo(&free, &total));
+  return free;
+}
+
+DeviceMemory::DeviceMemory(std::size_t bytes) : size_(bytes) {
+  if (bytes == 0) return;
+  void* memory = nullptr;
+  const cudaError_t status = cudaMalloc(&memory, bytes);
+  if (status == cudaErrorMemoryAllocation) {
+    cudaGetLastError();
+    throw environment_error(fmt::format("the card is out of memory: {} more is needed, and {} is free",
+                                        format_bytes(bytes), format_bytes(free_card_bytes())));
+  }
+  PM_CUDA(status);
+  memory_.reset(static_cast<std::byte*>(memory));
+}
+
+std::shared_ptr<std::byte> allocate_pinned(std::size_t bytes) {
+  void* memory = nullptr;
+  PM_CUDA(
+      cudaHostAlloc(&memory, std::max<std::size_t>(bytes, 1), cudaHostAllocPortable | cudaHostAllocMapped));
+  return {static_cast<std::byte*>(memory), cudaFreeHost};
+}
+
+Stream::Stream() {
+  cudaStream_t stream = nullptr;
+  PM_CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+  stream_.reset(stream);
+}
+
+void Stream::wait() const { PM_CUDA(cudaStreamSynchronize(get())); }
+
+Event::Event() {
+  cudaEvent_t event = nullptr;
+  PM_CUDA(cudaEventCreateWithFlags(&event, cudaEventBlockingSync));
+  event_.reset(event);
+}
+
+void Event::record(const Stream& stream) const { PM_CUDA(cudaEventRecord(event_.get(), stream.get())); }
+void Event::hold(const Stream& stream) const { PM_CUDA(cudaStreamWaitEvent(stream.get(), event_.get())); }
+void Event::wait() const { PM_CUDA(cudaEventSynchronize(event_.get())); }
+
+double Event::ms_since(const Event& earlier) const {
+  float ms = 0;
+  PM_CUDA(cudaEventElapsedTime(&ms, earlier.event_.get(), event_.get()));
+  return ms;
+}
+
+void copy_to_card(void* destination, std::span<const std::byte> bytes, const Stream& stream) {
+  if (bytes.empty()) return;
+  PM_CUDA(cudaMemcpyAsync(destination, bytes.data(), bytes.size(), cudaMemcpyHostToDevice, stream.get()));
+  stream.wait();
+}
+
+}  // namespace proofmill::gpu

@@ -1,0 +1,104 @@
+#pragma once
+
+// Owners for CUDA's resources. Each belongs to the card that was current when it was made.
+
+#include <cuda_runtime_api.h>
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "gpu/card_size.hpp"
+
+/// Throws an environment error that names the place if a CUDA call fails.
+#define PM_CUDA(call) ::proofmill::gpu::check((call), __FILE__, __LINE__)
+
+namespace proofmill::gpu {
+
+void check(cudaError_t status, const char* file, int line);
+
+/// Makes a card current on this thread. Throws an environment error if it cannot be used.
+void select_card(unsigned index);
+
+[[nodiscard]] CardSize current_card_size();
+[[nodiscard]] std::size_t free_card_bytes();
+
+/// Memory on the card.
+class DeviceMemory {
+ public:
+  DeviceMemory() = default;
+  explicit DeviceMemory(std::size_t bytes);
+
+  [[nodiscard]] std::byte* data() const { return memory_.get(); }
+  [[nodiscard]] std::size_t size() const { return memory_ ? size_ : 0; }
+
+  template <class T>
+  [[nodiscard]] T* as() const {
+    return reinterpret_cast<T*>(memory_.get());
+  }
+
+ private:
+  struct Free {
+    void operator()(std::byte* memory) const { cudaFree(memory); }
+  };
+
+  std::unique_ptr<std::byte, Free> memory_;
+  std::size_t size_ = 0;
+};
+
+[[nodiscard]] std::shared_ptr<std::byte> allocate_pinned(std::size_t bytes);
+
+/// A stream that does not wait for the default one.
+class Stream {
+ public:
+  Stream();
+
+  [[nodiscard]] cudaStream_t get() const { return stream_.get(); }
+  void wait() const;
+
+ private:
+  struct Destroy {
+    void operator()(cudaStream_t stream) const { cudaStreamDestroy(stream); }
+  };
+
+  std::unique_ptr<CUstream_st, Destroy> stream_;
+};
+
+class Event {
+ public:
+  Event();
+
+  void record(const Stream& stream) const;
+
+  /// For destructors. It fails only on a card that has faulted, which the next call reports.
+  void record_or_ignore(const Stream& stream) const noexcept { cudaEventRecord(event_.get(), stream.get()); }
+
+  /// Holds back the stream's later work until the last `record` is reached.
+  void hold(const Stream& stream) const;
+
+  /// Blocks this thread, without spinning.
+  void wait() const;
+
+  [[nodiscard]] double ms_since(const Event& earlier) const;
+
+ private:
+  struct Destroy {
+    void operator()(cudaEvent_t event) const { cudaEventDestroy(event); }
+  };
+
+  std::unique_ptr<CUevent_st, Destroy> event_;
+};
+
+/// Copies to the card, and waits.
+void copy_to_card(void* destination, std::span<const std::byte> bytes, const Stream& stream);
+
+template <class Range>
+[[nodiscard]] DeviceMemory upload(const Range& values, const Stream& stream) {
+  const auto bytes = std::as_bytes(std::span(values));
+  DeviceMemory memory(bytes.size());
+  copy_to_card(memory.data(), bytes, stream);
+  return memory;
+}
+
+}  // namespace proofmill::gpu

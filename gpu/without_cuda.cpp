@@ -1,0 +1,40 @@
+// gpu/'s interface in a build without nvcc.
+
+#include "base/error.hpp"
+#include "gpu/cards.hpp"
+#include "gpu/primitives.hpp"
+
+namespace proofmill::gpu {
+namespace {
+
+constexpr const char* reason = "this build has no CUDA";
+
+Error no_cuda() {
+  return environment_error(std::string("cannot use a card: ") + reason,
+                           "install the CUDA Toolkit and run scripts/build, or use --device cpu");
+}
+
+}  // namespace
+
+std::string build_description() { return "no CUDA"; }
+
+std::optional<std::string> why_unusable(unsigned /*index*/) { return reason; }
+
+std::unique_ptr<Engine> make_engine(unsigned /*index*/, const Tuning& /*tuning*/) { throw no_cuda(); }
+
+template <class Group>
+MsmRuns<Group> run_msm(const PrimitiveRun& /*run*/, const groth16::Query<Group>& /*points*/,
+                       std::span<const U256> /*scalars*/, KeyUse /*use*/) {
+  throw no_cuda();
+}
+
+template <class Field>
+std::vector<double> run_ntt(const PrimitiveRun& /*run*/, std::span<Field> /*values*/, unsigned /*generator*/,
+                            Direction /*direction*/, Coset /*coset*/) {
+  throw no_cuda();
+}
+
+PM_FOR_EACH_GROUP(PM_INSTANTIATE_RUN_MSM)
+PM_FOR_EACH_SCALAR_FIELD(PM_INSTANTIATE_RUN_NTT)
+
+}  // namespace proofmill::gpu
