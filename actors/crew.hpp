@@ -1,0 +1,23 @@
+#pragma once
+
+#include <caf/actor.hpp>
+#include <caf/allowed_unsafe_message_type.hpp>
+#include <caf/fwd.hpp>
+#include <caf/message.hpp>
+#include <functional>
+
+namespace proofmill {
+
+/// Blocking work for a crew. `run` is told which member has it, and what it returns is sent to `reply_to`.
+struct CrewTask {
+  std::function<caf::message(unsigned member)> run;
+  caf::actor reply_to;
+};
+
+/// An actor that runs CrewTasks in order of arrival on `size` threads of its own, since a handler that
+/// blocked would starve CAF's scheduler. It is linked to `owner`, so the end of either is the end of both.
+[[nodiscard]] caf::actor spawn_crew(caf::event_based_actor* owner, unsigned size);
+
+}  // namespace proofmill
+
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(proofmill::CrewTask)

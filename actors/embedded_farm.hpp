@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "coordinator/job_book.hpp"
+
+namespace proofmill {
+
+/// A coordinator, a node and an engine as actors in this process, behind calls that wait. Any number of
+/// threads may call at once.
+class EmbeddedFarm {
+ public:
+  explicit EmbeddedFarm(const std::shared_ptr<Engine>& engine);
+  EmbeddedFarm(const EmbeddedFarm&) = delete;
+  EmbeddedFarm& operator=(const EmbeddedFarm&) = delete;
+  ~EmbeddedFarm();
+
+  /// Returns once the key is on the engine, or throws.
+  CircuitId add_circuit(std::shared_ptr<const groth16::AnyKey> key, KeyUse use);
+
+  /// For each input in order, a verified proof or the cause of its failure.
+  std::vector<Outcome> run(Job job);
+
+ private:
+  struct Actors;
+  std::unique_ptr<Actors> actors_;
+};
+
+}  // namespace proofmill

@@ -1,0 +1,99 @@
+// Whole proofs, through the same actors as `prove`. A time runs from submitting a packed witness to holding
+// its verified proof.
+
+#include <fmt/core.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+
+#include "actors/embedded_farm.hpp"
+#include "cli/bench/report.hpp"
+#include "cli/progress.hpp"
+#include "proofs/groth16/generated/generated.hpp"
+#include "proofs/groth16/setup.hpp"
+#include "worker/device_choice.hpp"
+
+namespace proofmill::cli {
+namespace {
+
+groth16::GeneratedCircuit generate(const Groth16BenchArguments& arguments) {
+  if (arguments.shape == "dense") {
+    const std::uint64_t filling =
+        (std::uint64_t{1} << arguments.log_size) - groth16::dense_public_signals - 1;
+    return groth16::generate_dense(chosen_curve(arguments), groth16::Form::snarkjs,
+                                   arguments.constraints.value_or(filling), arguments.seed);
+  }
+  if (arguments.curve == "bn254") throw bad_input("the PoRep-shaped circuit is on BLS12-381 only");
+  const std::uint64_t scaled = (groth16::porep_constraints << arguments.log_size) >> 27;
+  return groth16::generate_porep_shaped(arguments.constraints.value_or(scaled), arguments.seed);
+}
+
+std::vector<PhaseTime> median_phases(const std::vector<Proved>& runs) {
+  std::vector<PhaseTime> phases = runs.front().phases;
+  for (std::size_t i = 0; i < phases.size(); ++i) {
+    std::vector<double> samples(runs.size());
+    std::ranges::transform(runs, samples.begin(), [i](const Proved& run) { return run.phases[i].ms; });
+    phases[i].ms = median(samples);
+  }
+  return phases;
+}
+
+double peak_host_gib() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return static_cast<double>(usage.ru_maxrss) / (1 << 20);
+}
+
+}  // namespace
+
+void bench_groth16(const Groth16BenchArguments& arguments) {
+  const auto engine = open_engine(DeviceChoice::parse(arguments.device).settled(true), arguments.tuning);
+  Progress progress;
+  Stopwatch watch;
+  progress.stage("generating the circuit");
+  groth16::GeneratedCircuit generated = generate(arguments);
+  const groth16::Circuit& circuit = generated.circuit;
+  const auto witness = std::make_shared<const ReadyWitness>(generated.witness(engine->witness_allocator()));
+  Report report;
+  report.add("device", engine->name());
+  report.add("shape", arguments.shape);
+  report.add("curve", std::string(curve_name(circuit.shape.curve)));
+  report.add("constraints", generated.constraints);
+  report.add("wires", std::uint64_t{circuit.shape.wires});
+  report.add("matrix_entries",
+             circuit.a.terms.size() + circuit.b.terms.size() +
+                 (circuit.shape.form == groth16::Form::bellman ? circuit.c.terms.size() : 0));
+
+  progress.stage("making the key");
+  auto key = std::make_shared<const groth16::AnyKey>(groth16::make_test_key(std::move(generated.circuit)));
+  progress.stage("loading the key");
+  EmbeddedFarm farm(engine);
+  const CircuitId id = farm.add_circuit(std::move(key), chosen_key_use(arguments));
+  report.add("setup_s", watch.lap_ms() / 1000);
+
+  std::vector<Proved> proofs;
+  const auto time_job = [&](unsigned partitions) {
+    watch.lap_ms();
+    std::vector<Outcome> outcomes = farm.run({id, {partitions, witness}});
+    const double ms = watch.lap_ms();
+    for (Outcome& outcome : outcomes) proofs.push_back(unwrap(std::move(outcome)));
+    return ms;
+  };
+  progress.stage("proving one at a time");
+  std::vector<double> alone_ms(arguments.repeats + 1);
+  std::ranges::generate(alone_ms, [&] { return time_job(1); });
+  report.add("phases_ms", median_phases({proofs.begin() + 1, proofs.end()}));
+  report.add("alone_ms", warm_median(alone_ms));
+
+  progress.stage("proving a batch");
+  const unsigned batch = arguments.batch.value_or(2 * arguments.repeats);
+  const double steady_ms = time_job(batch) / batch;
+  progress.finish();
+  report.add("steady_ms", steady_ms);
+  report.add("proofs_per_second", 1000 / steady_ms);
+  report.add("proofs_verified", proofs.size());
+  report.add("peak_host_gib", peak_host_gib());
+  report.print(arguments.json);
+}
+
+}  // namespace proofmill::cli

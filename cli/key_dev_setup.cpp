@@ -1,0 +1,28 @@
+#include <spdlog/spdlog.h>
+
+#include "base/text.hpp"
+#include "cli/commands.hpp"
+#include "cli/progress.hpp"
+#include "proofs/groth16/circom/r1cs.hpp"
+#include "proofs/groth16/circom/zkey.hpp"
+#include "proofs/groth16/setup.hpp"
+
+namespace proofmill::cli {
+
+void key_dev_setup(const DevSetupArguments& arguments) {
+  require_distinct_files({arguments.circuit}, {arguments.key});
+  OutputFile out(arguments.key);
+  Progress progress;
+  progress.stage("reading the circuit");
+  groth16::Circuit circuit = circom::read_r1cs(arguments.circuit);
+  progress.stage("evaluating its polynomials");
+  const groth16::AnyKey key = groth16::make_test_key(std::move(circuit));
+  progress.stage("writing the key's points");
+  circom::write_zkey(key, out);
+  progress.finish();
+  out.commit();
+  spdlog::warn("{} is for tests only: one machine drew its secrets, and whoever learns them can forge proofs",
+               printable(arguments.key));
+}
+
+}  // namespace proofmill::cli

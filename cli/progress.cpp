@@ -1,0 +1,44 @@
+#include "cli/progress.hpp"
+
+#include <spdlog/spdlog.h>
+#include <unistd.h>
+
+#include <chrono>
+
+#include "base/text.hpp"
+
+namespace proofmill::cli {
+
+Progress::Progress() {
+  if (isatty(STDERR_FILENO) == 0 || spdlog::should_log(spdlog::level::info)) return;
+  drawer_ = std::jthread([this](const std::stop_token& stop) { draw(stop); });
+}
+
+Progress::~Progress() = default;
+
+void Progress::stage(const std::string& description) {
+  const std::scoped_lock lock(mutex_);
+  const double ms = in_stage_.lap_ms();
+  if (!stage_.empty()) spdlog::info("{} took {:.1f} ms", stage_, ms);
+  stage_ = printable(description);
+}
+
+void Progress::finish() {
+  stage("");
+  drawer_ = {};
+}
+
+void Progress::draw(const std::stop_token& stop) {
+  constexpr std::chrono::milliseconds period{400};
+  constexpr std::size_t max_columns = 64;  // A line that wrapped could not be erased.
+  std::unique_lock lock(mutex_);
+  bool drawn = false;
+  while (!wake_.wait_for(lock, stop, period, [&] { return stop.stop_requested(); })) {
+    fmt::print(stderr, "\r\033[K{} ({:.0f} s)\r", stage_.substr(0, max_columns),
+               in_stage_.elapsed_ms() / 1000);
+    drawn = true;
+  }
+  if (drawn) fmt::print(stderr, "\033[K");
+}
+
+}  // namespace proofmill::cli

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <condition_variable>
+#include <mutex>
+#include <string>
+#include <thread>
+
+#include "base/stopwatch.hpp"
+
+namespace proofmill::cli {
+
+/// Says what long work is doing: on a terminal as one line that keeps time and is erased at the end, and with
+/// --verbose as a log line for each stage.
+class Progress {
+ public:
+  Progress();
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+  ~Progress();
+
+  void stage(const std::string& description);
+
+  /// Erases the line, so that a result can follow.
+  void finish();
+
+ private:
+  void draw(const std::stop_token& stop);
+
+  std::mutex mutex_;
+  std::condition_variable_any wake_;
+  std::string stage_;
+  Stopwatch in_stage_;
+  std::jthread drawer_;
+};
+
+}  // namespace proofmill::cli

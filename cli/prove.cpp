@@ -1,0 +1,85 @@
+#include <spdlog/spdlog.h>
+
+#include <future>
+
+#include "actors/embedded_farm.hpp"
+#include "base/parallel.hpp"
+#include "cli/commands.hpp"
+#include "cli/progress.hpp"
+#include "proofs/groth16/circom/json.hpp"
+#include "proofs/groth16/circom/wtns.hpp"
+#include "proofs/groth16/circom/zkey.hpp"
+#include "proofs/groth16/key_audit.hpp"
+#include "worker/device_choice.hpp"
+
+namespace proofmill::cli {
+namespace {
+
+Proved prove_on(const std::shared_ptr<Engine>& engine, const std::shared_ptr<const groth16::AnyKey>& key,
+                const std::shared_ptr<const WitnessSource>& witness, Progress& progress) {
+  progress.stage("loading the key on " + engine->name());
+  EmbeddedFarm farm(engine);
+  const CircuitId circuit = farm.add_circuit(key, KeyUse::once);
+  progress.stage("proving on " + engine->name());
+  return unwrap(std::move(farm.run({circuit, {witness}}).front()));
+}
+
+/// A zkey has no C matrix, so all that shows of a wrong witness is a proof that fails, as it does for a
+/// damaged key.
+Error explain_invalid_proof(const ProveArguments& arguments, const groth16::AnyKey& key) {
+  if (const auto damage = groth16::audit_key(key)) {
+    return bad_input(fmt::format("{} is damaged: {}", arguments.key, *damage), "copy or make it again");
+  }
+  return {ErrorKind::rejected,
+          fmt::format("{} does not satisfy the circuit of {}", arguments.witness, arguments.key),
+          "`snarkjs wtns check` names the constraint that fails; if none does, the key is damaged or is for "
+          "another build of the circuit"};
+}
+
+}  // namespace
+
+void prove(const ProveArguments& arguments) {
+  const DeviceChoice requested = DeviceChoice::parse(arguments.device);
+  const circom::Zkey zkey(arguments.key);
+  const auto witness =
+      std::make_shared<const circom::WtnsFile>(arguments.witness, zkey.shape(), arguments.key);
+  require_distinct_files({arguments.key, arguments.witness}, {arguments.proof, arguments.signals});
+  OutputFile proof_file(arguments.proof);
+  OutputFile signals_file(arguments.signals);
+
+  Progress progress;
+  progress.stage("reading the key");
+  auto opening = std::async(std::launch::async, [&] {
+    const DeviceChoice choice = requested.settled(repays_starting_cuda(zkey.shape(), thread_count()));
+    return std::pair(choice, capture([&] { return open_engine(choice); }));
+  });
+  const auto key = std::make_shared<const groth16::AnyKey>(zkey.read_proving_key());
+  progress.stage("starting the device");
+  const auto [choice, engine] = opening.get();
+
+  Outcome outcome =
+      capture([&, &opened = engine] { return prove_on(unwrap(opened), key, witness, progress); });
+  if (const auto* error = std::get_if<Error>(&outcome);
+      error != nullptr && error->kind() == ErrorKind::environment &&
+      choice.kind == DeviceChoice::Kind::cuda && requested.kind == DeviceChoice::Kind::automatic) {
+    spdlog::warn("taking the CPU: {}", error->what());
+    outcome =
+        capture([&] { return prove_on(open_engine({DeviceChoice::Kind::cpu}), key, witness, progress); });
+  }
+  if (const auto* error = std::get_if<Error>(&outcome);
+      error != nullptr && error->kind() == ErrorKind::rejected) {
+    progress.stage("the proof failed; checking the key");
+    throw explain_invalid_proof(arguments, *key);
+  }
+  const Proved proved = unwrap(std::move(outcome));
+  progress.finish();
+  for (const PhaseTime& phase : proved.phases) spdlog::info("  {}: {:.1f} ms", phase.name, phase.ms);
+
+  proof_file.write(circom::format_proof(zkey.shape().curve, proved.proof));
+  signals_file.write(circom::format_signals(witness->public_signals()));
+  signals_file.sync();
+  proof_file.commit();
+  signals_file.commit();
+}
+
+}  // namespace proofmill::cli

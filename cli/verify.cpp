@@ -1,0 +1,22 @@
+#include <fmt/core.h>
+
+#include "base/error.hpp"
+#include "cli/commands.hpp"
+#include "proofs/groth16/circom/json.hpp"
+#include "proofs/groth16/verifier.hpp"
+
+namespace proofmill::cli {
+
+void verify(const VerifyArguments& arguments) {
+  const groth16::AnyVerifyingKey key = circom::read_verifying_key(arguments.key);
+  const CurveId curve =
+      std::visit([]<class Curve>(const groth16::VerifyingKey<Curve>&) { return curve_id<Curve>; }, key);
+  const PublicSignals signals = circom::read_signals(arguments.signals);
+  const Bytes proof = circom::read_proof(arguments.proof, curve);
+  if (const auto fault = groth16::make_verifier(key)->find_fault(signals, proof)) {
+    throw Error(ErrorKind::rejected, fmt::format("{} is not a valid proof: {}", arguments.proof, *fault));
+  }
+  fmt::print("the proof is valid\n");
+}
+
+}  // namespace proofmill::cli

@@ -1,0 +1,2 @@
+add_library(proofmill_coordinator STATIC job_book.cpp scheduler.cpp verification.cpp)
+target_link_libraries(proofmill_coordinator PUBLIC proofmill_proofs)

@@ -1,0 +1,96 @@
+#include "actors/embedded_farm.hpp"
+
+#include <catch2/catch.hpp>
+#include <future>
+
+#include "tests/support/device.hpp"
+#include "tests/support/proving.hpp"
+
+namespace proofmill::test {
+namespace {
+
+Instance dense(CurveId curve) {
+  return Instance::of(groth16::generate_dense(curve, groth16::Form::snarkjs, 60, 1));
+}
+
+std::shared_ptr<const WitnessSource> input_of(const Instance& instance) {
+  return std::make_shared<ReadyWitness>(instance.signals(),
+                                        PackedWitness(instance.values, allocate_pageable));
+}
+
+class BrokenSource final : public WitnessSource {
+ public:
+  [[nodiscard]] const PublicSignals& public_signals() const override { return signals_; }
+  [[nodiscard]] PackedWitness synthesise(const WitnessAllocator& /*allocate*/) const override {
+    throw bad_input("unreadable");
+  }
+
+ private:
+  PublicSignals signals_;
+};
+
+class FullEngine final : public Engine {
+ public:
+  [[nodiscard]] std::string name() const override { return "a full card"; }
+  [[nodiscard]] unsigned lanes() const override { return 2; }
+  [[nodiscard]] WitnessAllocator witness_allocator() const override { return allocate_pageable; }
+  [[nodiscard]] std::unique_ptr<Prover> load(std::shared_ptr<const groth16::AnyKey> /*key*/,
+                                             KeyUse /*use*/) override {
+    throw environment_error("no room");
+  }
+};
+
+}  // namespace
+
+TEST_CASE("a bad input fails its own partition, and no proof leaves unverified", "[actors][device]") {
+  const Instance good = dense(CurveId::bn254);
+  Instance wrong = good;
+  wrong.values.back() = {2};
+  const auto other_signals =
+      std::make_shared<ReadyWitness>(PublicSignals{{3}}, PackedWitness(good.values, allocate_pageable));
+
+  EmbeddedFarm farm(open_engine(device()));
+  const auto outcomes = farm.run(
+      {farm.add_circuit(good.key, KeyUse::once),
+       {input_of(good), input_of(wrong), std::make_shared<BrokenSource>(), other_signals, input_of(good)}});
+  REQUIRE(outcomes.size() == 5);
+  REQUIRE(good.accepts(unwrap(outcomes[0]).proof));
+  REQUIRE(std::get<Error>(outcomes[1]).kind() == ErrorKind::rejected);
+  REQUIRE_THROWS_WITH(unwrap(outcomes[2]), "unreadable");
+  REQUIRE(std::get<Error>(outcomes[3]).kind() == ErrorKind::rejected);
+  REQUIRE(good.accepts(unwrap(outcomes[4]).proof));
+}
+
+TEST_CASE("clients with different circuits each get their own proofs", "[actors][device]") {
+  EmbeddedFarm farm(open_engine(device()));
+  const auto client = [&](CurveId curve) {
+    const Instance instance = dense(curve);
+    const auto outcomes =
+        farm.run({farm.add_circuit(instance.key, KeyUse::resident), {9, input_of(instance)}});
+    return std::ranges::count_if(
+        outcomes, [&](const Outcome& outcome) { return instance.accepts(unwrap(outcome).proof); });
+  };
+  auto other = std::async(std::launch::async, client, CurveId::bls12_381);
+  REQUIRE(client(CurveId::bn254) == 9);
+  REQUIRE(other.get() == 9);
+}
+
+TEST_CASE("a key that does not load, or a job that makes no sense, leaves the farm answering", "[actors]") {
+  const Instance instance = dense(CurveId::bn254);
+  EmbeddedFarm farm(std::make_shared<FullEngine>());
+  REQUIRE_THROWS_WITH(farm.add_circuit(instance.key, KeyUse::once), "no room");
+  REQUIRE_THROWS_WITH(farm.run({CircuitId{7}, {input_of(instance)}}), Catch::Contains("never added"));
+  REQUIRE_THROWS_WITH(farm.run({CircuitId{0}, {}}), Catch::Contains("at least one input"));
+  REQUIRE_THROWS_WITH(unwrap(farm.run({CircuitId{0}, {input_of(instance)}}).at(0)),
+                      Catch::Contains("not loaded"));
+}
+
+TEST_CASE("a farm that ends lets go of its engine and its keys", "[actors]") {
+  const Instance instance = dense(CurveId::bn254);
+  const auto engine = open_engine({DeviceChoice::Kind::cpu});
+  EmbeddedFarm(engine).add_circuit(instance.key, KeyUse::once);
+  REQUIRE(engine.use_count() == 1);
+  REQUIRE(instance.key.use_count() == 1);
+}
+
+}  // namespace proofmill::test

@@ -1,0 +1,63 @@
+#include "gpu/msm/plan.hpp"
+
+#include <catch2/catch.hpp>
+
+#include "gpu/msm/scratch.hpp"
+
+namespace proofmill::gpu {
+namespace {
+
+constexpr std::size_t gib = std::size_t{1} << 30;
+constexpr CardSize large_card{132, 80 * gib};
+constexpr CardSize small_card{20, 8 * gib};
+
+MsmShape bls_g1(std::uint32_t terms, std::uint32_t ones = 0) {
+  return {255, terms, ones, {{96}}, std::nullopt};
+}
+
+}  // namespace
+
+TEST_CASE("a plan fits whatever scratch the smallest plan fits", "[gpu]") {
+  const MsmShape shape = bls_g1(1U << GENERATE(0, 10, 20, 27, 30));
+  const CardSize card = GENERATE(large_card, small_card);
+  const std::size_t least = scratch_bytes(shape, plan_msm(shape, card, 0, {}), card);
+  for (const std::size_t budget : {least, least + least / 2, 4 * least, 100 * gib}) {
+    const MsmPlan plan = plan_msm(shape, card, budget, {});
+    REQUIRE(scratch_bytes(shape, plan, card) <= budget);
+    REQUIRE(plan.max_entries(shape, 0) < std::size_t{1} << 31);
+  }
+}
+
+TEST_CASE("the scratch reserved for a dense witness serves every mix of ones and full values", "[gpu]") {
+  const std::uint32_t wires = 1U << GENERATE(3, 12, 22, 27);
+  const std::size_t reserved =
+      scratch_bytes(bls_g1(wires), plan_msm(bls_g1(wires), large_card, 0, {}), large_card);
+  for (const std::uint32_t full : {0U, 1U, wires / 100, wires / 2, wires - 1}) {
+    const MsmShape shape = bls_g1(full, wires - full);
+    REQUIRE(scratch_bytes(shape, plan_msm(shape, large_card, reserved, {}), large_card) <= reserved);
+  }
+}
+
+TEST_CASE("windows widen with the size, and again over a table", "[gpu]") {
+  const auto width = [](unsigned log_size) {
+    return plan_msm(bls_g1(1U << log_size), large_card, 30 * gib, {}).windows.max_width();
+  };
+  REQUIRE(width(14) < width(20));
+  REQUIRE(width(20) < width(27));
+  REQUIRE(plan_table(bls_g1(1U << 22), large_card, {}).value_or(Windows{255, 255}).max_width() > width(22));
+}
+
+TEST_CASE("a table is refused when its points cannot be named in 31 bits", "[gpu]") {
+  REQUIRE_FALSE(plan_table(bls_g1(1U << 28), large_card, {}));
+}
+
+TEST_CASE("a witness that is mostly bits does not pay for a table's many buckets", "[gpu]") {
+  MsmShape shape = bls_g1(1U << 24);
+  shape.table = plan_table(shape, large_card, {});
+  REQUIRE(plan_msm(shape, large_card, 60 * gib, {}).tabled);
+  shape.terms = 1000;
+  shape.ones = 1U << 23;
+  REQUIRE_FALSE(plan_msm(shape, large_card, 60 * gib, {}).tabled);
+}
+
+}  // namespace proofmill::gpu
