@@ -3,6 +3,10 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <cctype>
+#include <charconv>
+
+#include "base/error.hpp"
 
 namespace proofmill {
 
@@ -23,6 +27,23 @@ std::string format_bytes(std::uint64_t bytes) {
   std::size_t unit = 0;
   for (; value >= 1024; ++unit) value /= 1024;
   return fmt::format("{:.1f} {}", value, units[unit]);
+}
+
+std::uint64_t parse_bytes(std::string_view text) {
+  double size = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), size, std::chars_format::fixed);
+  std::string unit;
+  for (const char letter : std::string_view(end, text.end())) {
+    if (letter != ' ') unit += static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  }
+  const std::size_t prefix = unit.empty() ? std::string_view::npos : std::string_view("kmgt").find(unit[0]);
+  const std::string rest = prefix == std::string_view::npos ? unit : unit.substr(1);
+  for (std::size_t i = 0; i < prefix + 1; ++i) size *= rest == "b" ? 1000 : 1024;
+  const bool known = rest == "b" || (prefix != std::string_view::npos && (rest.empty() || rest == "ib"));
+  if (error != std::errc{} || !known || !(size >= 0 && size < 0x1p63)) {
+    throw bad_input(excerpt(text) + " is not a size", "give a number and a unit, such as 16GiB or 800MB");
+  }
+  return static_cast<std::uint64_t>(size);
 }
 
 std::string printable(std::string_view text) {

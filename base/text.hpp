@@ -15,6 +15,9 @@ namespace proofmill {
 /// 1536 as "1.5 KiB".
 [[nodiscard]] std::string format_bytes(std::uint64_t bytes);
 
+/// Reads a size such as "16GiB", "1.5 GB" or "512M". A bare K, M, G or T counts in powers of 1,024.
+[[nodiscard]] std::uint64_t parse_bytes(std::string_view text);
+
 /// A user's text with its control characters escaped, so that it cannot steer a terminal or forge a log line.
 [[nodiscard]] std::string printable(std::string_view text);
 

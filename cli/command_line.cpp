@@ -7,6 +7,7 @@
 #include <CLI/CLI.hpp>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "cli/bench/bench.hpp"
 #include "cli/commands.hpp"
 #include "gpu/cards.hpp"
@@ -32,6 +33,14 @@ void add_device(CLI::App* command, std::string& device) {
   command->add_option("--device", device, "auto, cpu, cuda or cuda:N")->capture_default_str();
 }
 
+void add_gpu_memory(CLI::App* command, gpu::Tuning& tuning) {
+  command
+      ->add_option_function<std::string>(
+          "--gpu-memory", [&tuning](const std::string& text) { tuning.memory_bytes = parse_bytes(text); },
+          "The most of the card to use, such as 16GiB; a key that does not fit is streamed")
+      ->type_name("SIZE");
+}
+
 void add_prove(CLI::App& app) {
   const auto [command, arguments] = add_command(app, "prove", "Make a Groth16 proof, and verify it", prove);
   add_file(command, "KEY.zkey", arguments->key, "The proving key");
@@ -39,6 +48,7 @@ void add_prove(CLI::App& app) {
   add_file(command, "PROOF.json", arguments->proof, "Where to write the proof");
   add_file(command, "PUBLIC.json", arguments->signals, "Where to write the public signals");
   add_device(command, arguments->device);
+  add_gpu_memory(command, arguments->tuning);
 }
 
 void add_verify(CLI::App& app) {
@@ -97,6 +107,7 @@ void add_bench(CLI::App& app) {
       ->excludes("--log-size");
   proofs->add_option("--batch", circuit->batch, "Proofs in the steady run; twice the repeats by default")
       ->check(CLI::Range(1, 1'000'000));
+  add_gpu_memory(proofs, circuit->tuning);
   add_msm_options(proofs, *circuit);
 
   const auto [msm, terms] = add_command(bench, "msm", "One multi-scalar multiplication", bench_msm);

@@ -4,11 +4,14 @@
 
 #include <string>
 
+#include "gpu/tuning.hpp"
+
 namespace proofmill::cli {
 
 struct ProveArguments {
   std::string key, witness, proof, signals;
   std::string device = "auto";
+  gpu::Tuning tuning;
 };
 void prove(const ProveArguments& arguments);
 

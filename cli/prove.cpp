@@ -51,7 +51,7 @@ void prove(const ProveArguments& arguments) {
   progress.stage("reading the key");
   auto opening = std::async(std::launch::async, [&] {
     const DeviceChoice choice = requested.settled(repays_starting_cuda(zkey.shape(), thread_count()));
-    return std::pair(choice, capture([&] { return open_engine(choice); }));
+    return std::pair(choice, capture([&] { return open_engine(choice, arguments.tuning); }));
   });
   const auto key = std::make_shared<const groth16::AnyKey>(zkey.read_proving_key());
   progress.stage("starting the device");

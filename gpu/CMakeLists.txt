@@ -1,5 +1,5 @@
 # Plans need no CUDA, so every build compiles and tests them.
-add_library(proofmill_gpu STATIC msm/plan.cpp msm/scratch.cpp)
+add_library(proofmill_gpu STATIC groth16/layout.cpp groth16/matrix_pieces.cpp msm/plan.cpp msm/scratch.cpp)
 target_link_libraries(proofmill_gpu PUBLIC proofmill_proofs)
 
 if(NOT PROOFMILL_HAS_CUDA)
@@ -10,6 +10,8 @@ endif()
 target_sources(proofmill_gpu PRIVATE
   card.cpp
   engine.cpp
+  parcel.cpp
+  phase_clock.cpp
   primitives.cpp
   runtime.cpp
   scan.cu
@@ -17,9 +19,9 @@ target_sources(proofmill_gpu PRIVATE
   groth16/device_matrix.cu
   groth16/prover.cpp
   groth16/selection.cu
-  msm/device_query.cpp
   msm/msm.cpp
   msm/order.cu
+  msm/query_upload.cpp
   ntt/ntt.cu)
 target_include_directories(proofmill_gpu SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
 

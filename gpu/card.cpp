@@ -5,8 +5,12 @@
 namespace proofmill::gpu {
 namespace {
 
-// The driver takes memory of its own when it first runs a kernel.
-constexpr std::size_t driver_reserve_bytes = std::size_t{768} << 20;
+// The driver's context, which a cap must cover, and what it takes when it first runs a kernel, which includes
+// the rounding of every allocation.
+constexpr std::size_t context_bytes = std::size_t{640} << 20;
+constexpr std::size_t driver_reserve_bytes = std::size_t{512} << 20;
+
+std::size_t minus(std::size_t a, std::size_t b) { return a - std::min(a, b); }
 
 void grow(DeviceMemory& memory, std::size_t bytes) {
   const std::size_t before = memory.size();
@@ -22,30 +26,17 @@ void grow(DeviceMemory& memory, std::size_t bytes) {
 
 }  // namespace
 
-void PhaseClock::start(const Stream& stream) {
-  names_.clear();
-  events_[0].record(stream);
-}
-
-void PhaseClock::mark(std::string name, const Stream& stream) {
-  names_.push_back(std::move(name));
-  events_.at(names_.size()).record(stream);
-}
-
-std::vector<PhaseTime> PhaseClock::finish() const {
-  events_[names_.size()].wait();
-  std::vector<PhaseTime> phases;
-  for (std::size_t i = 0; i < names_.size(); ++i)
-    phases.push_back({names_[i], events_[i + 1].ms_since(events_[i])});
-  return phases;
-}
-
 Workspace::Turn::Turn(Workspace& workspace, const Stream& stream)
     : lock_(workspace.mutex_), workspace_(&workspace), stream_(&stream) {
   workspace.released_.hold(stream);
 }
 
 Workspace::Turn::~Turn() { workspace_->released_.record_or_ignore(*stream_); }
+
+Card::Card(unsigned index, const Tuning& tuning)
+    : index_(index), size_(current_card_size()), tuning_(tuning) {
+  size_.memory_bytes = std::min(size_.memory_bytes, tuning.memory_bytes.value_or(size_.memory_bytes));
+}
 
 std::shared_lock<std::shared_mutex> Card::enter_to_prove() {
   PM_CUDA(cudaSetDevice(static_cast<int>(index_)));
@@ -57,20 +48,28 @@ std::unique_lock<std::shared_mutex> Card::enter_to_load() {
   return std::unique_lock(mutex_);
 }
 
-void Card::reserve(const Needs& needs) {
-  for (Lane& lane : lanes_) grow(lane.witness, needs.witness_bytes);
-  DeviceMemory& shared = workspaces_[0].memory;
-  const std::size_t room =
-      std::max(free_card_bytes() + shared.size(), driver_reserve_bytes) - driver_reserve_bytes;
-  grow(shared, std::max(needs.least_workspace_bytes, std::min(needs.best_workspace_bytes, room)));
-
-  const bool small = needs.best_workspace_bytes <= std::min(size_.memory_bytes / 32, free_card_bytes() / 4);
-  for (unsigned lane = 1; small && lane < lane_count; ++lane)
-    grow(workspaces_[lane].memory, needs.best_workspace_bytes);
+CardRoom Card::room(std::size_t taken_bytes) const {
+  const std::size_t free =
+      std::min(free_card_bytes(), minus(size_.memory_bytes, context_bytes + allocated_card_bytes()));
+  return {size_,
+          lane_count,
+          minus(free, driver_reserve_bytes + taken_bytes),
+          {lanes_[0].witness.size(), workspaces_[0].memory.size()}};
 }
 
-Workspace& Card::workspace(unsigned lane, const Needs& needs) {
-  return workspaces_[workspaces_[lane].memory.size() >= needs.best_workspace_bytes ? lane : 0];
+void Card::reserve(const BufferNeeds& needs, std::size_t results_bytes) {
+  for (Lane& lane : lanes_) {
+    grow(lane.witness, needs.witness_bytes);
+    if (results_bytes > results_bytes_) lane.results = allocate_pinned(results_bytes);
+  }
+  results_bytes_ = std::max(results_bytes_, results_bytes);
+  grow(workspaces_[0].memory, needs.workspace_bytes);
+  if (needs.workspace_bytes > std::min(size_.memory_bytes / 32, room(0).free_bytes / 4)) return;
+  for (Workspace& workspace : workspaces_) grow(workspace.memory, needs.workspace_bytes);
+}
+
+Workspace& Card::workspace(unsigned lane, const BufferNeeds& needs) {
+  return workspaces_[workspaces_[lane].memory.size() >= needs.workspace_bytes ? lane : 0];
 }
 
 }  // namespace proofmill::gpu

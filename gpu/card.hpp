@@ -3,40 +3,19 @@
 #include <array>
 #include <mutex>
 #include <shared_mutex>
-#include <string>
-#include <vector>
-
 #include "gpu/arena.hpp"
-#include "gpu/runtime.hpp"
-#include "gpu/tuning.hpp"
-#include "proofs/engine.hpp"
+#include "gpu/groth16/layout.hpp"
+#include "gpu/phase_clock.hpp"
+#include "gpu/streams.hpp"
 
 namespace proofmill::gpu {
 
-/// Times the phases of a stream's work with events.
-class PhaseClock {
- public:
-  void start(const Stream& stream);
-
-  /// Ends a phase, and starts the next.
-  void mark(std::string name, const Stream& stream);
-
-  /// Waits for the last mark.
-  [[nodiscard]] std::vector<PhaseTime> finish() const;
-
- private:
-  std::array<Event, 12> events_;
-  std::vector<std::string> names_;
-};
-
-/// A stream with the buffers of one proof under way.
+/// The streams and buffers of one proof under way.
 struct Lane {
-  static constexpr std::size_t results_bytes = std::size_t{1} << 20;
-
-  Stream stream;
-  PhaseClock clock;
+  Streams streams;
+  PhaseClock clock{streams.main};
   DeviceMemory witness;
-  std::shared_ptr<std::byte> results = allocate_pinned(results_bytes);
+  std::shared_ptr<std::byte> results;  ///< Pinned, for the card to write.
 };
 
 /// Memory for the vectors and MSMs of a proof. Lanes take turns in it, ordered on the card by an event, so
@@ -73,8 +52,9 @@ class Card {
   static constexpr unsigned lane_count = 2;
 
   /// The card must be current.
-  Card(unsigned index, const Tuning& tuning) : index_(index), size_(current_card_size()), tuning_(tuning) {}
+  Card(unsigned index, const Tuning& tuning);
 
+  /// With the memory cut to the cap, if there is one.
   [[nodiscard]] const CardSize& size() const { return size_; }
   [[nodiscard]] const Tuning& tuning() const { return tuning_; }
   [[nodiscard]] Lane& lane(unsigned index) { return lanes_.at(index); }
@@ -83,27 +63,20 @@ class Card {
   [[nodiscard]] std::shared_lock<std::shared_mutex> enter_to_prove();
   [[nodiscard]] std::unique_lock<std::shared_mutex> enter_to_load();
 
-  struct Needs {
-    std::size_t witness_bytes;
-    std::size_t least_workspace_bytes;
-    std::size_t best_workspace_bytes;
-  };
+  /// What a new key can have, once this much more is taken.
+  [[nodiscard]] CardRoom room(std::size_t taken_bytes) const;
 
-  /// Grows the lanes' buffers and the workspace as far toward `needs` as the card allows.
-  void reserve(const Needs& needs);
-
-  /// What the lanes and the shared workspace hold already.
-  [[nodiscard]] std::size_t reserved_bytes() const {
-    return lane_count * lanes_[0].witness.size() + workspaces_[0].memory.size();
-  }
+  /// Grows the lanes' buffers and the workspace.
+  void reserve(const BufferNeeds& needs, std::size_t results_bytes);
 
   /// A small proof cannot fill the card, so each lane has a workspace of its own for those, and they overlap.
-  [[nodiscard]] Workspace& workspace(unsigned lane, const Needs& needs);
+  [[nodiscard]] Workspace& workspace(unsigned lane, const BufferNeeds& needs);
 
  private:
   unsigned index_;
   CardSize size_;
   Tuning tuning_;
+  std::size_t results_bytes_ = 0;
   std::shared_mutex mutex_;
   std::array<Lane, lane_count> lanes_;
   std::array<Workspace, lane_count> workspaces_;

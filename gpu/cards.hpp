@@ -17,6 +17,9 @@ namespace proofmill::gpu {
 /// Why card `index` cannot be used, or nothing if it can. The first call starts the driver, which is slow.
 [[nodiscard]] std::optional<std::string> why_unusable(unsigned index);
 
+/// How much of the card all processes and the driver hold.
+[[nodiscard]] std::size_t bytes_in_use(unsigned index);
+
 /// Throws an environment error if the card cannot be used.
 [[nodiscard]] std::unique_ptr<Engine> make_engine(unsigned index, const Tuning& tuning = {});
 

@@ -28,7 +28,7 @@ class CudaEngine final : public Engine {
 
   [[nodiscard]] std::unique_ptr<Prover> load(std::shared_ptr<const groth16::AnyKey> key,
                                              KeyUse use) override {
-    return make_groth16_prover(card_, *key, use);
+    return make_groth16_prover(card_, key, use);
   }
 
  private:

@@ -13,6 +13,8 @@ __device__ __forceinline__ std::size_t thread_index() {
   return std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
 }
 
+__device__ __forceinline__ unsigned lane_index() { return threadIdx.x % warp_threads; }
+
 }  // namespace proofmill::gpu
 
 /// Runs `kernel` on at least `threads` threads, or not at all if that is zero.

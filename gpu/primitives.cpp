@@ -2,6 +2,7 @@
 
 #include "base/stopwatch.hpp"
 #include "gpu/msm/msm.hpp"
+#include "gpu/msm/query_upload.hpp"
 #include "gpu/ntt/ntt.hpp"
 
 namespace proofmill::gpu {
@@ -11,25 +12,26 @@ MsmRuns<Group> run_msm(const PrimitiveRun& run, const groth16::Query<Group>& poi
                        std::span<const U256> scalars, KeyUse use) {
   select_card(run.card);
   const CardSize card = current_card_size();
-  const Stream stream;
+  const Streams streams;
+  const Stream& stream = streams.main;
   const auto count = static_cast<std::uint32_t>(scalars.size());
   MsmShape shape{Group::Scalar::Mod::bits, count, 0, {kernels_for<Group>().traits()}, std::nullopt};
   if (use == KeyUse::resident) shape.table = plan_table(shape, card, run.tuning);
   if (shape.table && sizeof(Affine<Group>) * count * shape.table->count > free_card_bytes() / 2)
     shape.table.reset();
 
-  const DeviceQuery query(points, shape.table, stream);
+  const DeviceMemory query = upload_query(points, shape.table, stream);
   const DeviceMemory device_scalars = upload(scalars, stream);
   const MsmPlan plan = plan_msm(shape, card, free_card_bytes() / 10 * 9, run.tuning);
   const DeviceMemory scratch(scratch_bytes(shape, plan, card));
   const auto totals = allocate_pinned(msm_totals_bytes);
   const MsmTerms terms{device_scalars.as<U256>(), nullptr, nullptr, nullptr, count};
-  const MsmTarget target{&query, totals.get()};
+  const MsmTarget target{&kernels_for<Group>(), query.data(), totals.get()};
 
   MsmRuns<Group> runs{{}, {}, plan.describe()};
   for (unsigned i = 0; i < run.repeats; ++i) {
     const Stopwatch watch;
-    enqueue_msm(shape, plan, card, terms, {&target, 1}, {scratch.data(), scratch.size()}, stream);
+    enqueue_msm(shape, plan, card, terms, {&target, 1}, {scratch.data(), scratch.size()}, streams);
     stream.wait();
     runs.results.push_back(finish_msm<Group>(plan, totals.get()).to_affine());
     runs.ms.push_back(watch.elapsed_ms());
@@ -64,6 +66,20 @@ std::vector<double> run_ntt(const PrimitiveRun& run, std::span<Field> values, un
   PM_CUDA(cudaMemcpyAsync(values.data(), work.data(), work.size(), cudaMemcpyDeviceToHost, stream.get()));
   stream.wait();
   return times;
+}
+
+void expand_key(unsigned card, groth16::AnyKey& key) {
+  select_card(card);
+  const Stream stream;
+  const auto expand = [&]<class Group>(groth16::Query<Group>& query) {
+    if (!query.logarithms.empty()) query = {expand_to_host<Group>(query.logarithms, stream), {}};
+  };
+  std::visit(
+      [&](auto& typed) {
+        for (auto* query : {&typed.h, &typed.a, &typed.l, &typed.b_g1}) expand(*query);
+        expand(typed.b_g2);
+      },
+      key.key);
 }
 
 PM_FOR_EACH_GROUP(PM_INSTANTIATE_RUN_MSM)

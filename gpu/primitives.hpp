@@ -37,6 +37,9 @@ template <class Field>
 std::vector<double> run_ntt(const PrimitiveRun& run, std::span<Field> values, unsigned generator,
                             Direction direction, Coset coset);
 
+/// Replaces a test key's logarithms with its points, one query at a time, as a key read from a file has them.
+void expand_key(unsigned card, groth16::AnyKey& key);
+
 #define PM_INSTANTIATE_RUN_MSM(Group)                                                                       \
   template MsmRuns<Group> run_msm(const PrimitiveRun&, const groth16::Query<Group>&, std::span<const U256>, \
                                   KeyUse);

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
+#include <mutex>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -10,6 +12,19 @@
 #include "gpu/scan.hpp"
 
 namespace proofmill::gpu {
+
+namespace {
+
+std::atomic<std::size_t>& allocated_on_current_card() {
+  static std::mutex mutex;
+  static std::map<int, std::atomic<std::size_t>> counts;
+  int card = 0;
+  PM_CUDA(cudaGetDevice(&card));
+  const std::scoped_lock lock(mutex);
+  return counts[card];
+}
+
+}  // namespace
 
 void check(cudaError_t status, const char* file, int line) {
   if (status == cudaSuccess) return;
@@ -64,7 +79,14 @@ std::size_t free_card_bytes() {
   return free;
 }
 
-DeviceMemory::DeviceMemory(std::size_t bytes) : size_(bytes) {
+std::size_t bytes_in_use(unsigned index) {
+  select_card(index);
+  return current_card_size().memory_bytes - free_card_bytes();
+}
+
+std::size_t allocated_card_bytes() { return allocated_on_current_card(); }
+
+DeviceMemory::DeviceMemory(std::size_t bytes) {
   if (bytes == 0) return;
   void* memory = nullptr;
   const cudaError_t status = cudaMalloc(&memory, bytes);
@@ -74,7 +96,8 @@ DeviceMemory::DeviceMemory(std::size_t bytes) : size_(bytes) {
                                         format_bytes(bytes), format_bytes(free_card_bytes())));
   }
   PM_CUDA(status);
-  memory_.reset(static_cast<std::byte*>(memory));
+  memory_ = {static_cast<std::byte*>(memory), Free{bytes, &allocated_on_current_card()}};
+  *memory_.get_deleter().allocated += bytes;
 }
 
 std::shared_ptr<std::byte> allocate_pinned(std::size_t bytes) {
@@ -108,10 +131,9 @@ double Event::ms_since(const Event& earlier) const {
   return ms;
 }
 
-void copy_to_card(void* destination, std::span<const std::byte> bytes, const Stream& stream) {
+void start_copy_to_card(void* destination, std::span<const std::byte> bytes, const Stream& stream) {
   if (bytes.empty()) return;
   PM_CUDA(cudaMemcpyAsync(destination, bytes.data(), bytes.size(), cudaMemcpyHostToDevice, stream.get()));
-  stream.wait();
 }
 
 }  // namespace proofmill::gpu

@@ -4,6 +4,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include <atomic>
 #include <cstddef>
 #include <memory>
 #include <span>
@@ -24,6 +25,9 @@ void select_card(unsigned index);
 [[nodiscard]] CardSize current_card_size();
 [[nodiscard]] std::size_t free_card_bytes();
 
+/// What this process holds as DeviceMemory on the current card.
+[[nodiscard]] std::size_t allocated_card_bytes();
+
 /// Memory on the card.
 class DeviceMemory {
  public:
@@ -31,7 +35,7 @@ class DeviceMemory {
   explicit DeviceMemory(std::size_t bytes);
 
   [[nodiscard]] std::byte* data() const { return memory_.get(); }
-  [[nodiscard]] std::size_t size() const { return memory_ ? size_ : 0; }
+  [[nodiscard]] std::size_t size() const { return memory_ ? memory_.get_deleter().bytes : 0; }
 
   template <class T>
   [[nodiscard]] T* as() const {
@@ -40,11 +44,16 @@ class DeviceMemory {
 
  private:
   struct Free {
-    void operator()(std::byte* memory) const { cudaFree(memory); }
+    std::size_t bytes;
+    std::atomic<std::size_t>* allocated;
+
+    void operator()(std::byte* memory) const {
+      cudaFree(memory);
+      *allocated -= bytes;
+    }
   };
 
   std::unique_ptr<std::byte, Free> memory_;
-  std::size_t size_ = 0;
 };
 
 [[nodiscard]] std::shared_ptr<std::byte> allocate_pinned(std::size_t bytes);
@@ -90,14 +99,15 @@ class Event {
   std::unique_ptr<CUevent_st, Destroy> event_;
 };
 
-/// Copies to the card, and waits.
-void copy_to_card(void* destination, std::span<const std::byte> bytes, const Stream& stream);
+/// Queues a copy. If `bytes` are pinned, they must stay until the stream has passed it.
+void start_copy_to_card(void* destination, std::span<const std::byte> bytes, const Stream& stream);
 
 template <class Range>
 [[nodiscard]] DeviceMemory upload(const Range& values, const Stream& stream) {
   const auto bytes = std::as_bytes(std::span(values));
   DeviceMemory memory(bytes.size());
-  copy_to_card(memory.data(), bytes, stream);
+  start_copy_to_card(memory.data(), bytes, stream);
+  stream.wait();
   return memory;
 }
 

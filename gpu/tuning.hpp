@@ -1,16 +1,20 @@
 #pragma once
 
+#include <cstddef>
 #include <optional>
 
 namespace proofmill::gpu {
 
-/// Overrides for choices that otherwise follow from the card and the size. Benchmarks use them to check the
-/// cost model, and tests to reach the paths of large inputs with small ones.
+/// Overrides for choices that otherwise follow from the card and the size. Apart from the cap on memory, they
+/// are for benchmarks, which check the cost model, and for tests, which reach the paths of large inputs with
+/// small ones.
 struct Tuning {
-  std::optional<unsigned> windows;            ///< How many windows an MSM has.
-  std::optional<unsigned> windows_per_batch;  ///< How many of them are sorted at once.
-  std::optional<unsigned> affine_rounds;      ///< How many rounds of affine additions halve the buckets.
-  std::optional<unsigned> log_twiddles;       ///< The size of the NTT's table.
+  std::optional<std::size_t> memory_bytes{};    ///< The most of the card to use, the driver's share included.
+  std::optional<unsigned> windows{};            ///< How many windows an MSM has.
+  std::optional<unsigned> windows_per_batch{};  ///< How many of them are sorted at once.
+  std::optional<unsigned> affine_rounds{};      ///< How many rounds of affine additions halve the buckets.
+  std::optional<unsigned> log_twiddles{};       ///< The size of the NTT's table.
+  std::optional<unsigned> parts{};              ///< Streams all of the key, in this many parts.
 };
 
 }  // namespace proofmill::gpu

@@ -34,6 +34,10 @@ std::vector<double> run_ntt(const PrimitiveRun& /*run*/, std::span<Field> /*valu
   throw no_cuda();
 }
 
+void expand_key(unsigned /*card*/, groth16::AnyKey& /*key*/) { throw no_cuda(); }
+
+std::size_t bytes_in_use(unsigned /*index*/) { throw no_cuda(); }
+
 PM_FOR_EACH_GROUP(PM_INSTANTIATE_RUN_MSM)
 PM_FOR_EACH_SCALAR_FIELD(PM_INSTANTIATE_RUN_NTT)
 

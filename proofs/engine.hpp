@@ -21,6 +21,16 @@ struct PhaseTime {
   double ms;
 };
 
+/// Adds to the phase of that name, or appends one.
+inline void add_phase_time(std::vector<PhaseTime>& phases, const std::string& name, double ms) {
+  for (PhaseTime& phase : phases) {
+    if (phase.name != name) continue;
+    phase.ms += ms;
+    return;
+  }
+  phases.push_back({name, ms});
+}
+
 /// A proof that nobody has verified, and where its time went.
 struct Proved {
   Bytes proof;

@@ -6,7 +6,9 @@ add_executable(proofmill_tests
   main.cpp
   actors/embedded_farm_test.cpp
   base/output_file_test.cpp
+  base/text_test.cpp
   coordinator/scheduler_test.cpp
+  gpu/layout_test.cpp
   gpu/plan_test.cpp
   math/curve_test.cpp
   math/field_test.cpp

@@ -3,12 +3,16 @@
 
 #include <fmt/core.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <fstream>
 
 #include "actors/embedded_farm.hpp"
 #include "cli/bench/report.hpp"
 #include "cli/progress.hpp"
+#include "gpu/cards.hpp"
+#include "gpu/primitives.hpp"
 #include "proofs/groth16/generated/generated.hpp"
 #include "proofs/groth16/setup.hpp"
 #include "worker/device_choice.hpp"
@@ -38,6 +42,13 @@ std::vector<PhaseTime> median_phases(const std::vector<Proved>& runs) {
   return phases;
 }
 
+double resident_host_gib() {
+  double mapped_pages = 0;
+  double resident_pages = 0;
+  std::ifstream("/proc/self/statm") >> mapped_pages >> resident_pages;
+  return resident_pages * getpagesize() / (1 << 30);
+}
+
 double peak_host_gib() {
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
@@ -47,7 +58,9 @@ double peak_host_gib() {
 }  // namespace
 
 void bench_groth16(const Groth16BenchArguments& arguments) {
-  const auto engine = open_engine(DeviceChoice::parse(arguments.device).settled(true), arguments.tuning);
+  const DeviceChoice device = DeviceChoice::parse(arguments.device).settled(true);
+  const bool on_card = device.kind == DeviceChoice::Kind::cuda;
+  const auto engine = open_engine(device, arguments.tuning);
   Progress progress;
   Stopwatch watch;
   progress.stage("generating the circuit");
@@ -65,7 +78,9 @@ void bench_groth16(const Groth16BenchArguments& arguments) {
                  (circuit.shape.form == groth16::Form::bellman ? circuit.c.terms.size() : 0));
 
   progress.stage("making the key");
-  auto key = std::make_shared<const groth16::AnyKey>(groth16::make_test_key(std::move(generated.circuit)));
+  auto key = std::make_shared<groth16::AnyKey>(groth16::make_test_key(std::move(generated.circuit)));
+  // A capped card streams points from the host, which then need not hold their logarithms too.
+  if (on_card && arguments.tuning.memory_bytes) gpu::expand_key(device.card, *key);
   progress.stage("loading the key");
   EmbeddedFarm farm(engine);
   const CircuitId id = farm.add_circuit(std::move(key), chosen_key_use(arguments));
@@ -93,6 +108,8 @@ void bench_groth16(const Groth16BenchArguments& arguments) {
   report.add("proofs_per_second", 1000 / steady_ms);
   report.add("proofs_verified", proofs.size());
   report.add("peak_host_gib", peak_host_gib());
+  report.add("host_gib", resident_host_gib());
+  if (on_card) report.add("card_gib", static_cast<double>(gpu::bytes_in_use(device.card)) / (1 << 30));
   report.print(arguments.json);
 }
 

@@ -1,135 +1,113 @@
 #include "gpu/groth16/device_key.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
-#include <limits>
 
-#include "base/error.hpp"
-#include "base/text.hpp"
+#include "base/parallel.hpp"
+#include "gpu/msm/msm.hpp"
+#include "gpu/msm/query_upload.hpp"
 
 namespace proofmill::gpu {
 namespace {
 
-constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
-constexpr std::array query_names{"h", "a", "l", "b1", "b2"};
-
-std::size_t point_bytes(const MsmShape& shape) {
-  std::size_t bytes = 0;
-  for (const GroupTraits& group : shape.queries) bytes += group.point_bytes * shape.terms;
-  return bytes;
-}
-
-std::size_t matrix_bytes(const groth16::Matrix& matrix) {
-  return std::span(matrix.row_start).size_bytes() + std::span(matrix.terms).size_bytes() +
-         std::span(matrix.dictionary).size_bytes();
-}
-
-/// The groups with their shapes, before any point is on the card.
+/// Sorts the queries into groups, H's first, and adds each group's size to `size`.
 template <class Curve>
-std::vector<QueryGroup> group_queries(const groth16::ProvingKey<Curve>& key, const Stream& stream) {
+std::vector<QueryGroup> group_queries(const groth16::ProvingKey<Curve>& key, KeySize& size) {
   std::vector<QueryGroup> groups;
-  std::vector<const WireSet*> sets;
-  const auto add = [&]<class Group>(QueryId id, const WireSet* set, const groth16::Query<Group>& query) {
-    const auto same =
-        std::ranges::find_if(sets, [&](const WireSet* other) { return other != nullptr && *other == *set; });
-    const auto place = static_cast<std::size_t>(same - sets.begin());
-    if (same == sets.end()) {
-      sets.push_back(set);
-      QueryGroup& group = groups.emplace_back();
-      group.name = "msm";
-      if (set != nullptr) group.wires.emplace(*set, stream);
-      group.shape = {Curve::Fr::Mod::bits, static_cast<std::uint32_t>(query.size()), 0, {}, std::nullopt};
+  const auto add = [&](QueryId id, const char* name, const WireSet* wires, const GroupKernels& kernels) {
+    const auto same = std::ranges::find_if(size.groups, [&](const QueryGroupSize& group) {
+      return group.wires != nullptr && *group.wires == *wires;
+    });
+    const auto place = static_cast<std::size_t>(same - size.groups.begin());
+    if (place == groups.size()) {
+      size.groups.push_back({wires, {}});
+      groups.push_back({"msm", {}, {}, {}, {}});
     }
-    groups[place].name += fmt::format(" {}", query_names[static_cast<std::size_t>(id)]);
+    size.groups[place].queries.push_back(kernels.traits());
+    groups[place].name.append(" ").append(name);
     groups[place].ids.push_back(id);
-    groups[place].shape.queries.push_back(kernels_for<Group>().traits());
+    groups[place].kernels.push_back(&kernels);
   };
-  add(QueryId::h, nullptr, key.h);
-  add(QueryId::a, &key.a_wires, key.a);
-  add(QueryId::l, &key.l_wires, key.l);
-  add(QueryId::b_g1, &key.b_wires, key.b_g1);
-  add(QueryId::b_g2, &key.b_wires, key.b_g2);
+  const GroupKernels& g1 = kernels_for<typename Curve::G1>();
+  add(QueryId::h, "h", nullptr, g1);
+  // G2 starts before its group's others, which then run beside its long tail.
+  add(QueryId::b_g2, "b2", &key.b_wires, kernels_for<typename Curve::G2>());
+  add(QueryId::b_g1, "b1", &key.b_wires, g1);
+  add(QueryId::a, "a", &key.a_wires, g1);
+  add(QueryId::l, "l", &key.l_wires, g1);
   return groups;
-}
-
-/// The workspace that a proof takes when each MSM may use `msm_bytes`. It follows the prover's order of work.
-std::size_t workspace_bytes(const DeviceKey& key, const Card& card, std::size_t msm_bytes) {
-  constexpr std::size_t padding_bytes = 4096;
-  const std::size_t vector_bytes = key.shape.domain() * sizeof(U256);
-  std::size_t peak = 3 * vector_bytes;
-  for (const DeviceMatrix& matrix : key.matrices)
-    peak = std::max(peak, 3 * vector_bytes + matrix.scratch_bytes());
-  for (const QueryGroup& group : key.groups) {
-    const MsmPlan plan = plan_msm(group.shape, card.size(), msm_bytes, card.tuning());
-    const std::size_t terms_bytes =
-        group.wires ? selection_bytes(key.shape.wires, group.wires->size()) : vector_bytes;
-    peak = std::max(peak, terms_bytes + scratch_bytes(group.shape, plan, card.size()));
-  }
-  return rank_bytes(key.shape.wires) + peak + padding_bytes;
-}
-
-/// A lane holds any witness where that is cheap, and otherwise one that is mostly bits. A denser one then
-/// goes to the workspace, and its upload waits for the lane's turn.
-Card::Needs plan_needs(const DeviceKey& key, const Card& card) {
-  const std::size_t densest = PackedWitness::max_bytes(key.shape.wires);
-  const std::size_t in_lane = densest <= card.size().memory_bytes / 32 ? densest : densest / 16;
-  const std::size_t least = workspace_bytes(key, card, 0) + (in_lane < densest ? densest : 0);
-  return {in_lane, least, std::max(least, workspace_bytes(key, card, unlimited))};
-}
-
-/// Gives tables to as many groups as `budget_bytes` covers, H first, since its scalars are always full-size.
-void plan_tables(std::vector<QueryGroup>& groups, const Card& card, std::size_t budget_bytes) {
-  for (QueryGroup& group : groups) {
-    const auto table = plan_table(group.shape, card.size(), card.tuning());
-    const std::size_t bytes = table ? point_bytes(group.shape) * (table->count - 1) : unlimited;
-    if (bytes > budget_bytes) return;
-    group.shape.table = table;
-    budget_bytes -= bytes;
-  }
 }
 
 }  // namespace
 
-template <class Curve>
-DeviceKey::DeviceKey(Card& card, const groth16::ProvingKey<Curve>& key, KeyUse use)
-    : shape(key.circuit.shape) {
-  const Stream& stream = card.lane(0).stream;
-  groups = group_queries(key, stream);
-  needs = plan_needs(*this, card);
-
-  const std::array host_matrices{&key.circuit.a, &key.circuit.b, &key.circuit.c};
-  std::size_t key_bytes = 0;
-  for (const groth16::Matrix* matrix : host_matrices) key_bytes += matrix_bytes(*matrix);
-  for (const QueryGroup& group : groups) key_bytes += point_bytes(group.shape);
-  const std::size_t work_bytes = Card::lane_count * needs.witness_bytes + needs.least_workspace_bytes;
-  const std::size_t needed = key_bytes + work_bytes - std::min(work_bytes, card.reserved_bytes());
-  const std::size_t free = free_card_bytes();
-  if (needed > free) {
-    throw environment_error(fmt::format("this key needs {} on the card, and {} is free", format_bytes(needed),
-                                        format_bytes(free)),
-                            "use a larger card, or --device cpu");
+template <class Group>
+void DeviceKey::place(const groth16::Query<Group>& query, std::size_t group, const Stream& stream) {
+  if (layout_.parts == 1 && layout_.resident_parts == 1) {
+    parts_[0].resident.push_back(upload_query(query, layout_.tables[group], stream));
+    return;
   }
-  // Tables leave the larger part to the workspace and to other keys.
-  if (use == KeyUse::resident) plan_tables(groups, card, (free - needed) / 5 * 2);
-
-  for (const groth16::Matrix* matrix : host_matrices) matrices.emplace_back(*matrix, stream);
-  for (QueryGroup& group : groups) {
-    for (const QueryId id : group.ids) {
-      if (id == QueryId::b_g2) {
-        group.queries.emplace_back(key.b_g2, group.shape.table, stream);
-      } else {
-        const std::array g1_queries{&key.h, &key.a, &key.l, &key.b_g1};
-        group.queries.emplace_back(*g1_queries[static_cast<std::size_t>(id)], group.shape.table, stream);
-      }
-    }
+  std::span<const Affine<Group>> points = query.points;
+  if (!query.logarithms.empty()) {
+    const auto expanded =
+        std::make_shared<const Buffer<Affine<Group>>>(expand_to_host<Group>(query.logarithms, stream));
+    streamed_from_.push_back(expanded);
+    points = *expanded;
   }
-  needs = plan_needs(*this, card);
-  card.reserve(needs);
+  pinned_.emplace_back(std::as_bytes(points));
+  for (unsigned part = 0; part < layout_.parts; ++part) {
+    const Slice& slice = groups_[group].slices[part];
+    parts_[part].add(std::as_bytes(points.subspan(slice.first_point, slice.points)),
+                     layout_.is_resident(part), stream);
+  }
 }
 
-#define PM_INSTANTIATE(Curve) template DeviceKey::DeviceKey(Card&, const groth16::ProvingKey<Curve>&, KeyUse);
+template <class Curve>
+DeviceKey::DeviceKey(Card& card, std::shared_ptr<const groth16::AnyKey> owner,
+                     const groth16::ProvingKey<Curve>& key, KeyUse use)
+    : shape_(key.circuit.shape) {
+  const Stream& stream = card.lane(0).streams.main;
+  KeySize size{shape_, 0, 0, 0, {}};
+  groups_ = group_queries(key, size);
+
+  const std::array matrices{&key.circuit.a, &key.circuit.b, &key.circuit.c};
+  std::array<std::vector<MatrixPiece>, 3> pieces;
+  const std::size_t piece_bytes =
+      card.tuning().parts ? 4 * shape_.domain() / *card.tuning().parts : card.size().memory_bytes / 128;
+  parallel_for(matrices.size(), 1, [&](std::size_t i) { pieces[i] = cut_matrix(*matrices[i], piece_bytes); });
+  std::size_t always_resident = 0;
+  for (std::size_t i = 0; i < matrices.size(); ++i) {
+    always_resident += std::span(matrices[i]->dictionary).size_bytes();
+    for (const MatrixPiece& piece : pieces[i]) {
+      size.matrix_bytes += piece.bytes();
+      size.matrix_piece_bytes = std::max(size.matrix_piece_bytes, piece.bytes());
+      size.matrix_scratch_bytes = std::max(size.matrix_scratch_bytes, piece.segments.size() * sizeof(U256));
+      always_resident += std::span(piece.segments).size_bytes() + std::span(piece.long_rows).size_bytes();
+    }
+  }
+  always_resident +=
+      groups_.size() * blocks_for(shape_.wires) * (sizeof(std::uint64_t) + sizeof(std::uint32_t));
+  layout_ = lay_out_key(size, card.room(always_resident), use, card.tuning());
+  if (layout_.parts > 1 || !layout_.matrices_resident) streamed_from_.push_back(std::move(owner));
+
+  for (std::size_t i = 0; i < matrices.size(); ++i)
+    matrices_.emplace_back(*matrices[i], pieces[i], layout_.matrices_resident, stream);
+  parts_.resize(layout_.parts);
+  for (std::size_t i = 0; i < groups_.size(); ++i) {
+    QueryGroup& group = groups_[i];
+    const WireSet* const wires = size.groups[i].wires;
+    for (unsigned part = 0; part < layout_.parts; ++part) {
+      group.slices.push_back(slice_of(shape_, wires, part, layout_.parts));
+      if (wires != nullptr) group.wires.emplace_back(*wires, group.slices.back(), stream);
+    }
+    for (const QueryId id : group.ids)
+      with_query(key, id, [&](const auto& query) { place(query, i, stream); });
+  }
+  card.reserve(layout_.needs, layout_.parts * query_count * msm_totals_bytes);
+}
+
+#define PM_INSTANTIATE(Curve)                                                  \
+  template DeviceKey::DeviceKey(Card&, std::shared_ptr<const groth16::AnyKey>, \
+                                const groth16::ProvingKey<Curve>&, KeyUse);
 PM_FOR_EACH_CURVE(PM_INSTANTIATE)
 
 }  // namespace proofmill::gpu

@@ -11,18 +11,6 @@ namespace {
 using groth16::Coefficient;
 using groth16::Term;
 
-constexpr std::uint32_t max_short_row = 32;
-constexpr std::size_t max_segment = 32 * warp_threads;
-
-struct Range {
-  std::uint32_t begin, end;
-};
-
-struct LongRow {
-  std::uint32_t row;
-  Range segments;
-};
-
 /// The sum over a warp, in its first lane.
 template <class Fr>
 __device__ __forceinline__ Fr warp_sum(Fr value) {
@@ -35,33 +23,42 @@ __device__ __forceinline__ Fr warp_sum(Fr value) {
   return value;
 }
 
+/// One piece, with its arrays on the card.
+struct PieceView {
+  const std::uint32_t* row_start;
+  const Term* terms;
+  std::uint32_t first_term;
+  const Coefficient* dictionary;
+  WitnessView witness;
+
+  template <class Fr>
+  __device__ __forceinline__ Fr sum(IndexRange range, unsigned skip, unsigned stride) const {
+    return groth16::sum_terms<Fr>(terms, std::size_t{range.begin - first_term} + skip, range.end - first_term,
+                                  stride, dictionary, witness);
+  }
+};
+
 template <class Fr>
-__global__ void sum_short_rows(const std::uint32_t* row_start, std::size_t rows, const Term* terms,
-                               const Coefficient* dictionary, WitnessView witness, Fr* product) {
+__global__ void sum_short_rows(PieceView piece, std::uint32_t rows, Fr* product) {
   const std::size_t row = thread_index();
   if (row >= rows) return;
-  const Range range{row_start[row], row_start[row + 1]};
-  if (range.end - range.begin > max_short_row) return;
-  product[row] = groth16::sum_terms<Fr>(terms, range.begin, range.end, 1, dictionary, witness);
+  const IndexRange range{piece.row_start[row], piece.row_start[row + 1]};
+  if (range.size() <= max_short_row) product[row] = piece.sum<Fr>(range, 0, 1);
 }
 
 template <class Fr>
-__global__ void sum_segments(const Range* segments, std::size_t count, const Term* terms,
-                             const Coefficient* dictionary, WitnessView witness, Fr* sums) {
+__global__ void sum_segments(PieceView piece, const IndexRange* segments, std::size_t count, Fr* sums) {
   const std::size_t segment = thread_index() / warp_threads;
   if (segment >= count) return;
-  const std::size_t lane = threadIdx.x % warp_threads;
-  const Range range = segments[segment];
-  const Fr sum = warp_sum(
-      groth16::sum_terms<Fr>(terms, range.begin + lane, range.end, warp_threads, dictionary, witness));
-  if (lane == 0) sums[segment] = sum;
+  const Fr sum = warp_sum(piece.sum<Fr>(segments[segment], lane_index(), warp_threads));
+  if (lane_index() == 0) sums[segment] = sum;
 }
 
 template <class Fr>
 __global__ void sum_long_rows(const LongRow* rows, std::size_t count, const Fr* sums, Fr* product) {
   if (thread_index() / warp_threads >= count) return;
   const LongRow row = rows[thread_index() / warp_threads];
-  const unsigned lane = threadIdx.x % warp_threads;
+  const unsigned lane = lane_index();
   Fr sum{};
   for (std::uint32_t i = row.segments.begin + lane; i < row.segments.end; i += warp_threads) sum += sums[i];
   sum = warp_sum(sum);
@@ -70,49 +67,48 @@ __global__ void sum_long_rows(const LongRow* rows, std::size_t count, const Fr* 
 
 }  // namespace
 
-DeviceMatrix::DeviceMatrix(const groth16::Matrix& matrix, const Stream& stream)
-    : rows_(matrix.row_start.empty() ? 0 : matrix.row_start.size() - 1),
-      row_start_(upload(matrix.row_start, stream)),
-      terms_(upload(matrix.terms, stream)),
-      dictionary_(upload(matrix.dictionary, stream)) {
-  std::vector<Range> segments;
-  std::vector<LongRow> long_rows;
-  for (std::uint32_t row = 0; row < rows_; ++row) {
-    const std::size_t end = matrix.row_start[row + 1];
-    if (end - matrix.row_start[row] <= max_short_row) continue;
-    const auto first = static_cast<std::uint32_t>(segments.size());
-    for (std::size_t begin = matrix.row_start[row]; begin < end; begin += max_segment) {
-      segments.push_back({static_cast<std::uint32_t>(begin),
-                          static_cast<std::uint32_t>(std::min(end, begin + max_segment))});
-    }
-    long_rows.push_back({row, {first, static_cast<std::uint32_t>(segments.size())}});
+DeviceMatrix::DeviceMatrix(const groth16::Matrix& matrix, const std::vector<MatrixPiece>& pieces,
+                           bool resident, const Stream& stream)
+    : dictionary_(upload(matrix.dictionary, stream)) {
+  const std::span row_start(matrix.row_start);
+  const std::span terms(matrix.terms);
+  if (!resident) {
+    pinned_.emplace_back(std::as_bytes(row_start));
+    pinned_.emplace_back(std::as_bytes(terms));
   }
-  segments_ = upload(segments, stream);
-  long_rows_ = upload(long_rows, stream);
-}
-
-std::size_t DeviceMatrix::scratch_bytes() const {
-  Arena arena;
-  arena.take<U256>(segments_.size() / sizeof(Range));
-  return arena.used();
+  for (const MatrixPiece& piece : pieces) {
+    pieces_.push_back(
+        {piece.rows, piece.terms, upload(piece.segments, stream), upload(piece.long_rows, stream)});
+    Parcel& parcel = parcels_.emplace_back();
+    parcel.add(std::as_bytes(row_start.subspan(piece.rows.begin, piece.rows.size() + 1)), resident, stream);
+    parcel.add(std::as_bytes(terms.subspan(piece.terms.begin, piece.terms.size())), resident, stream);
+  }
 }
 
 template <class Fr>
 void DeviceMatrix::multiply(const WitnessView& witness, Fr* product, Arena scratch,
-                            const Stream& stream) const {
-  const std::size_t segments = segments_.size() / sizeof(Range);
-  const std::size_t long_rows = long_rows_.size() / sizeof(LongRow);
-  Fr* const sums = scratch.take<Fr>(segments);
-  PM_LAUNCH(sum_short_rows<Fr>, rows_, light_block_threads, stream, row_start_.as<std::uint32_t>(), rows_,
-            terms_.as<Term>(), dictionary_.as<Coefficient>(), witness, product);
-  PM_LAUNCH(sum_segments<Fr>, segments * warp_threads, light_block_threads, stream, segments_.as<Range>(),
-            segments, terms_.as<Term>(), dictionary_.as<Coefficient>(), witness, sums);
-  PM_LAUNCH(sum_long_rows<Fr>, long_rows * warp_threads, light_block_threads, stream,
-            long_rows_.as<LongRow>(), long_rows, sums, product);
+                            const Streams& streams) const {
+  for_each_parcel(parcels_, scratch, streams,
+                  [&](std::size_t index, std::span<const std::byte* const> arrays, Arena rest) {
+                    const Piece& piece = pieces_[index];
+                    const PieceView view{reinterpret_cast<const std::uint32_t*>(arrays[0]),
+                                         reinterpret_cast<const Term*>(arrays[1]), piece.terms.begin,
+                                         dictionary_.as<Coefficient>(), witness};
+                    const std::size_t segments = piece.segments.size() / sizeof(IndexRange);
+                    const std::size_t long_rows = piece.long_rows.size() / sizeof(LongRow);
+                    Fr* const sums = rest.take<Fr>(segments);
+                    Fr* const rows = product + piece.rows.begin;
+                    PM_LAUNCH(sum_short_rows<Fr>, piece.rows.size(), light_block_threads, streams.main, view,
+                              piece.rows.size(), rows);
+                    PM_LAUNCH(sum_segments<Fr>, segments * warp_threads, light_block_threads, streams.main,
+                              view, piece.segments.as<IndexRange>(), segments, sums);
+                    PM_LAUNCH(sum_long_rows<Fr>, long_rows * warp_threads, light_block_threads, streams.main,
+                              piece.long_rows.as<LongRow>(), long_rows, sums, rows);
+                  });
 }
 
 #define PM_INSTANTIATE(Fr) \
-  template void DeviceMatrix::multiply(const WitnessView&, Fr*, Arena, const Stream&) const;
+  template void DeviceMatrix::multiply(const WitnessView&, Fr*, Arena, const Streams&) const;
 PM_FOR_EACH_SCALAR_FIELD(PM_INSTANTIATE)
 
 }  // namespace proofmill::gpu

@@ -1,26 +1,31 @@
 #pragma once
 
-#include "gpu/arena.hpp"
-#include "gpu/runtime.hpp"
-#include "proofs/groth16/matrix.hpp"
+#include "gpu/groth16/matrix_pieces.hpp"
+#include "gpu/parcel.hpp"
 
 namespace proofmill::gpu {
 
-/// A matrix on the card. A short row is one thread's work. A long one is cut into segments, each a warp's, so
-/// a row of a million terms holds nothing up.
+/// A matrix that a card can multiply by.
 class DeviceMatrix {
  public:
-  DeviceMatrix(const groth16::Matrix& matrix, const Stream& stream);
+  /// Unless it is `resident`, `matrix` must outlive this.
+  DeviceMatrix(const groth16::Matrix& matrix, const std::vector<MatrixPiece>& pieces, bool resident,
+               const Stream& stream);
 
-  [[nodiscard]] std::size_t scratch_bytes() const;
-
-  /// Queues product = matrix · witness. Does nothing for a matrix that is absent.
+  /// Queues product = matrix · witness.
   template <class Fr>
-  void multiply(const WitnessView& witness, Fr* product, Arena scratch, const Stream& stream) const;
+  void multiply(const WitnessView& witness, Fr* product, Arena scratch, const Streams& streams) const;
 
  private:
-  std::size_t rows_;
-  DeviceMemory row_start_, terms_, dictionary_, segments_, long_rows_;
+  struct Piece {
+    IndexRange rows, terms;
+    DeviceMemory segments, long_rows;
+  };
+
+  DeviceMemory dictionary_;
+  std::vector<PinnedRange> pinned_;
+  std::vector<Piece> pieces_;
+  std::vector<Parcel> parcels_;  ///< For each piece, its row starts and its terms.
 };
 
 }  // namespace proofmill::gpu

@@ -13,25 +13,31 @@
 namespace proofmill::gpu {
 namespace {
 
-constexpr std::size_t query_count = 5;
-static_assert(query_count * msm_totals_bytes <= Lane::results_bytes);
+/// An MSM that is queued, and where its totals will be.
+struct QueuedMsm {
+  QueryId id;
+  MsmPlan plan;
+  const std::byte* totals;
+};
 
-using Plans = std::array<MsmPlan, query_count>;
-
-std::byte* totals_of(const Lane& lane, QueryId id) {
-  return lane.results.get() + static_cast<std::size_t>(id) * msm_totals_bytes;
-}
-
-/// The steps that compute_quotient asks for, on one stream.
+/// The steps that compute_quotient asks for, on one lane.
 template <class Fr>
 struct VectorSteps {
+  const DeviceKey& key;
   const DeviceNtt<Fr>& ntt;
-  const Stream& stream;
+  WitnessView witness;
+  Arena scratch;
+  Lane& lane;
 
-  void forward(Fr* values, Coset coset) const { ntt.forward(values, coset, stream); }
-  void inverse(Fr* values, Coset coset) const { ntt.inverse(values, coset, stream); }
-  void multiply(Fr* out, Fr* x, Fr* y) const { ntt.multiply(out, x, y, stream); }
-  void combine(Fr* x, const Fr& j, Fr* y, const Fr& k) const { ntt.combine(x, j, y, k, stream); }
+  void fill(Fr* values, groth16::MatrixId matrix) const {
+    lane.clock.begin("matrices");
+    key.matrix(matrix).multiply(witness, values, scratch, lane.streams);
+    lane.clock.begin("ntt");
+  }
+  void forward(Fr* values, Coset coset) const { ntt.forward(values, coset, lane.streams.main); }
+  void inverse(Fr* values, Coset coset) const { ntt.inverse(values, coset, lane.streams.main); }
+  void multiply(Fr* out, Fr* x, Fr* y) const { ntt.multiply(out, x, y, lane.streams.main); }
+  void combine(Fr* x, const Fr& j, Fr* y, const Fr& k) const { ntt.combine(x, j, y, k, lane.streams.main); }
 };
 
 template <class Curve>
@@ -39,93 +45,114 @@ class CudaProver final : public Prover {
   using Fr = typename Curve::Fr;
 
  public:
-  CudaProver(Card& card, const groth16::ProvingKey<Curve>& key, KeyUse use)
+  CudaProver(Card& card, const std::shared_ptr<const groth16::AnyKey>& owner,
+             const groth16::ProvingKey<Curve>& key, KeyUse use)
       : card_(card),
         blinding_(key.blinding()),
         ntt_(root_generator(key.circuit.shape.form), key.circuit.shape.log_domain, card.size(), card.tuning(),
-             card.lane(0).stream),
-        key_(card, key, use) {}
+             card.lane(0).streams.main),
+        key_(card, owner, key, use) {}
 
   Proved prove(const PackedWitness& witness, unsigned lane_index) override {
-    require_fit(key_.shape, witness);
+    require_fit(key_.shape(), witness);
     const auto entered = card_.enter_to_prove();
     Lane& lane = card_.lane(lane_index);
-    Plans plans{};
+    std::vector<QueuedMsm> queued;
     try {
-      enqueue(witness, lane, card_.workspace(lane_index, key_.needs), plans);
+      queued = enqueue(witness, lane, card_.workspace(lane_index, key_.layout().needs));
     } catch (...) {
-      cudaStreamSynchronize(lane.stream.get());  // The upload must not outlive the caller's witness.
+      lane.streams.drain();  // The upload must not outlive the caller's witness.
       throw;
     }
     Proved proved{{}, lane.clock.finish()};
 
     const Stopwatch watch;
-    const auto finish = [&]<class Group>(QueryId id, Xyzz<Group>& sum) {
-      sum = finish_msm<Group>(plans[static_cast<std::size_t>(id)], totals_of(lane, id));
-    };
     groth16::Sums<Curve> sums{};
-    finish(QueryId::h, sums.h);
-    finish(QueryId::a, sums.a);
-    finish(QueryId::l, sums.l);
-    finish(QueryId::b_g1, sums.b_g1);
-    finish(QueryId::b_g2, sums.b_g2);
+    for (const QueuedMsm& msm : queued) {
+      with_query(sums, msm.id,
+                 [&]<class Group>(Xyzz<Group>& sum) { sum += finish_msm<Group>(msm.plan, msm.totals); });
+    }
     proved.proof = groth16::blind(blinding_, sums).encode();
     proved.phases.push_back({"finish", watch.elapsed_ms()});
     return proved;
   }
 
  private:
-  void enqueue(const PackedWitness& packed, Lane& lane, Workspace& workspace, Plans& plans) const {
-    const Stream& stream = lane.stream;
-    const auto bytes = packed.bytes();
+  std::vector<QueuedMsm> enqueue(const PackedWitness& packed, Lane& lane, Workspace& workspace) const {
+    const Stream& stream = lane.streams.main;
     const auto upload_to = [&](std::byte* destination) {
-      PM_CUDA(cudaMemcpyAsync(destination, bytes.data(), bytes.size(), cudaMemcpyHostToDevice, stream.get()));
-      lane.clock.mark("upload", stream);
+      lane.clock.begin("upload");
+      start_copy_to_card(destination, packed.bytes(), stream);
       return destination;
     };
-    lane.clock.start(stream);
-    std::byte* uploaded = bytes.size() <= lane.witness.size() ? upload_to(lane.witness.data()) : nullptr;
+    lane.clock.reset();
+    const std::byte* uploaded =
+        packed.bytes().size() <= lane.witness.size() ? upload_to(lane.witness.data()) : nullptr;
+    lane.clock.begin("waiting");
     const Workspace::Turn turn(workspace, stream);
-    lane.clock.mark("waiting", stream);
     Arena arena = turn.arena();
-    if (uploaded == nullptr) uploaded = upload_to(arena.take(bytes.size()));
+    if (uploaded == nullptr) uploaded = upload_to(arena.take(packed.bytes().size()));
+    lane.clock.begin("matrices");
     const WitnessView witness = rank_witness(uploaded, packed.wires(), arena, stream);
+    const U256* const h_scalars = enqueue_quotient(witness, arena, lane);
 
-    for (const QueryGroup& group : key_.groups) {
-      Arena rest = arena;
-      MsmShape shape = group.shape;
-      MsmTerms terms{nullptr, nullptr, nullptr, nullptr, shape.terms};
-      if (group.wires) {
-        const auto counts = group.wires->count(packed);
-        shape.terms = counts.full;
-        shape.ones = counts.ones;
-        terms = group.wires->select(witness, counts, rest, stream);
-      } else {
-        terms.scalars = enqueue_quotient(witness, rest, lane);
+    std::vector<QueuedMsm> queued;
+    if (key_.layout().parts > 1) lane.clock.begin("waiting for the key");
+    for_each_parcel(key_.parts(), arena, lane.streams, [&](std::size_t part, auto points, Arena rest) {
+      for (std::size_t i = 0; i < key_.groups().size(); ++i) {
+        enqueue_slice(i, part, {packed, witness, h_scalars}, points, rest, lane, queued);
+        points = points.subspan(key_.groups()[i].ids.size());
       }
-      const MsmPlan plan = plan_msm(shape, card_.size(), rest.left(), card_.tuning());
-      std::vector<MsmTarget> targets;
-      for (std::size_t i = 0; i < group.ids.size(); ++i) {
-        targets.push_back({&group.queries[i], totals_of(lane, group.ids[i])});
-        plans[static_cast<std::size_t>(group.ids[i])] = plan;
-      }
-      enqueue_msm(shape, plan, card_.size(), terms, targets, rest, stream);
-      lane.clock.mark(group.name, stream);
-    }
+      if (key_.layout().parts > 1) lane.clock.begin("waiting for the key");
+    });
+    lane.clock.end();
+    return queued;
   }
 
   /// Leaves H's scalars in `arena`, and nothing else.
   const U256* enqueue_quotient(const WitnessView& witness, Arena& arena, Lane& lane) const {
-    const std::size_t n = key_.shape.domain();
-    Fr* const a = arena.take<Fr>(n);
+    const groth16::Shape& shape = key_.shape();
+    std::vector<Fr*> vectors{arena.take<Fr>(shape.domain())};
     Arena rest = arena;
-    const std::array vectors{a, rest.take<Fr>(n), rest.take<Fr>(n)};
-    for (std::size_t i = 0; i < vectors.size(); ++i)
-      key_.matrices[i].multiply(witness, vectors[i], rest, lane.stream);
-    lane.clock.mark("matrices", lane.stream);
-    groth16::compute_quotient<Fr>(key_.shape, VectorSteps<Fr>{ntt_, lane.stream}, a, vectors[1], vectors[2]);
-    lane.clock.mark("ntt", lane.stream);
-    return reinterpret_cast<const U256*>(a);
+    while (vectors.size() < groth16::quotient_vectors(shape.form))
+      vectors.push_back(rest.take<Fr>(shape.domain()));
+    groth16::compute_quotient<Fr>(shape, VectorSteps<Fr>{key_, ntt_, witness, rest, lane}, vectors);
+    return reinterpret_cast<const U256*>(vectors[0]);
+  }
+
+  struct Scalars {
+    const PackedWitness& packed;
+    WitnessView witness;
+    const U256* h;
+  };
+
+  void enqueue_slice(std::size_t group_index, std::size_t part, const Scalars& scalars,
+                     std::span<const std::byte* const> points, Arena arena, Lane& lane,
+                     std::vector<QueuedMsm>& queued) const {
+    const QueryGroup& group = key_.groups()[group_index];
+    const Slice& slice = group.slices[part];
+    lane.clock.begin(group.name);
+    MsmShape shape{Fr::Mod::bits, slice.points, 0, {}, key_.layout().tables[group_index]};
+    for (const GroupKernels* kernels : group.kernels) shape.queries.push_back(kernels->traits());
+    if (!group.wires.empty()) {
+      const auto counts = group.wires[part].count(scalars.packed);
+      shape.terms = counts.full;
+      shape.ones = counts.ones;
+    }
+    if (shape.terms + shape.ones == 0) return;
+    const MsmTerms terms =
+        group.wires.empty()
+            ? MsmTerms{scalars.h + slice.first_point, nullptr, nullptr, nullptr, slice.points}
+            : group.wires[part].select(scalars.witness, {shape.ones, shape.terms}, arena, lane.streams.main);
+
+    const MsmPlan plan = plan_msm(shape, card_.size(), arena.left(), card_.tuning());
+    std::vector<MsmTarget> targets;
+    for (std::size_t i = 0; i < group.ids.size(); ++i) {
+      std::byte* const totals = lane.results.get() + queued.size() * msm_totals_bytes;
+      targets.push_back({group.kernels[i], points[i], totals});
+      queued.push_back({group.ids[i], plan, totals});
+    }
+    enqueue_msm(shape, plan, card_.size(), terms, targets, arena, lane.streams);
   }
 
   Card& card_;
@@ -136,13 +163,14 @@ class CudaProver final : public Prover {
 
 }  // namespace
 
-std::unique_ptr<Prover> make_groth16_prover(Card& card, const groth16::AnyKey& key, KeyUse use) {
+std::unique_ptr<Prover> make_groth16_prover(Card& card, const std::shared_ptr<const groth16::AnyKey>& key,
+                                            KeyUse use) {
   const auto entered = card.enter_to_load();
   return std::visit(
       [&]<class Curve>(const groth16::ProvingKey<Curve>& typed) -> std::unique_ptr<Prover> {
-        return std::make_unique<CudaProver<Curve>>(card, typed, use);
+        return std::make_unique<CudaProver<Curve>>(card, key, typed, use);
       },
-      key.key);
+      key->key);
 }
 
 }  // namespace proofmill::gpu

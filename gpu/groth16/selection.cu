@@ -28,7 +28,7 @@ __global__ void list_members(WitnessView witness, const std::uint64_t* members, 
   if (i >= size) return;
   const WitnessBlock block = witness.blocks[i];
   const std::uint64_t word = members[i];
-  const std::uint32_t place = ranks[i] + count_bits_below(word, bit);
+  const std::uint32_t place = ranks[i] - ranks[0] + count_bits_below(word, bit);
   if ((((block.ones & word) >> bit) & 1) != 0) {
     point_places[starts[i] + count_bits_below(block.ones & word, bit)] = place;
   } else if ((((block.full & word) >> bit) & 1) != 0) {
@@ -58,29 +58,16 @@ WitnessView rank_witness(const std::byte* uploaded, std::uint32_t wires, Arena& 
   return {blocks, scan.counts, reinterpret_cast<const U256*>(blocks + size)};
 }
 
-std::size_t rank_bytes(std::uint32_t wires) {
-  Arena arena;
-  ScanScratch(arena, blocks_for(wires));
-  return arena.used();
-}
-
-std::size_t selection_bytes(std::uint32_t wires, std::uint32_t members) {
-  Arena arena;
-  arena.take<std::uint32_t>(members);
-  arena.take<std::uint32_t>(members);
-  ScanScratch(arena, 2 * blocks_for(wires));
-  return arena.used();
-}
-
-DeviceWireSet::DeviceWireSet(const WireSet& set, const Stream& stream)
-    : size_(set.size()),
-      host_words_(Buffer<std::uint64_t>::copy_of(set.words())),
-      words_(upload(set.words(), stream)),
-      ranks_(upload(set.ranks(), stream)) {}
+DeviceWireSet::DeviceWireSet(const WireSet& set, const Slice& slice, const Stream& stream)
+    : slice_(slice),
+      host_words_(Buffer<std::uint64_t>::copy_of(
+          set.words().subspan(slice.first_block, slice.end_block - slice.first_block))),
+      words_(upload(host_words_, stream)),
+      ranks_(upload(set.ranks().subspan(slice.first_block, host_words_.size()), stream)) {}
 
 DeviceWireSet::Counts DeviceWireSet::count(const PackedWitness& witness) const {
   Counts counts{};
-  const auto blocks = witness.blocks();
+  const auto blocks = witness.blocks().subspan(slice_.first_block, host_words_.size());
   for (std::size_t i = 0; i < blocks.size(); ++i) {
     counts.ones += count_bits(blocks[i].ones & host_words_[i]);
     counts.full += count_bits(blocks[i].full & host_words_[i]);
@@ -88,9 +75,11 @@ DeviceWireSet::Counts DeviceWireSet::count(const PackedWitness& witness) const {
   return counts;
 }
 
-MsmTerms DeviceWireSet::select(const WitnessView& witness, Counts counts, Arena& arena,
+MsmTerms DeviceWireSet::select(const WitnessView& whole, Counts counts, Arena& arena,
                                const Stream& stream) const {
   const std::size_t size = host_words_.size();
+  const WitnessView witness{whole.blocks + slice_.first_block, whole.full_before + slice_.first_block,
+                            whole.full_values};
   auto* const point_places = arena.take<std::uint32_t>(counts.ones + counts.full);
   auto* const scalar_places = arena.take<std::uint32_t>(counts.full);
   const ScanScratch scan(arena, 2 * size);
@@ -99,7 +88,7 @@ MsmTerms DeviceWireSet::select(const WitnessView& witness, Counts counts, Arena&
   exclusive_sum(scan.counts, 2 * size, scan.cub, stream);
   PM_LAUNCH(list_members, 64 * size, light_block_threads, stream, witness, words_.as<std::uint64_t>(),
             ranks_.as<std::uint32_t>(), size, scan.counts, counts.ones, point_places, scalar_places);
-  return {witness.full_values, scalar_places, point_places + counts.ones, point_places, size_};
+  return {witness.full_values, scalar_places, point_places + counts.ones, point_places, slice_.points};
 }
 
 }  // namespace proofmill::gpu

@@ -2,6 +2,7 @@
 
 // From a packed witness on the card to the terms of its MSMs.
 
+#include "gpu/groth16/layout.hpp"
 #include "gpu/msm/order.hpp"
 #include "proofs/wire_set.hpp"
 
@@ -11,16 +12,10 @@ namespace proofmill::gpu {
 [[nodiscard]] WitnessView rank_witness(const std::byte* uploaded, std::uint32_t wires, Arena& arena,
                                        const Stream& stream);
 
-/// The most that rank_witness and one selection take from an arena.
-[[nodiscard]] std::size_t rank_bytes(std::uint32_t wires);
-[[nodiscard]] std::size_t selection_bytes(std::uint32_t wires, std::uint32_t members);
-
-/// A WireSet, with a copy on the card.
+/// A slice of a WireSet, with a copy on the card. Places count from the slice's first point.
 class DeviceWireSet {
  public:
-  DeviceWireSet(const WireSet& set, const Stream& stream);
-
-  [[nodiscard]] std::uint32_t size() const { return size_; }
+  DeviceWireSet(const WireSet& set, const Slice& slice, const Stream& stream);
 
   struct Counts {
     std::uint32_t ones, full;
@@ -35,7 +30,7 @@ class DeviceWireSet {
                                 const Stream& stream) const;
 
  private:
-  std::uint32_t size_;
+  Slice slice_;
   Buffer<std::uint64_t> host_words_;
   DeviceMemory words_, ranks_;
 };

@@ -5,20 +5,9 @@
 // them off. That is 5M + 1S an addition. The inversion runs mostly on the integer unit that products leave
 // idle.
 
-#include "gpu/launch.cuh"
-#include "gpu/msm/scratch.hpp"
+#include "gpu/msm/warp_gather.cuh"
 
 namespace proofmill::gpu {
-
-template <class Group>
-inline constexpr unsigned point_blocks = GroupTraits{sizeof(Affine<Group>)}.blocks_per_multiprocessor();
-
-template <class Group>
-__device__ __forceinline__ Affine<Group> load_point(const Affine<Group>* __restrict__ points, PointRef ref) {
-  Affine<Group> point = points[ref & ~negated];
-  if ((ref & negated) != 0) point.y = -point.y;
-  return point;
-}
 
 /// The denominator of the slope through p and q, or zero if their sum needs none.
 template <class Group>
@@ -28,72 +17,143 @@ __device__ __forceinline__ typename Group::Field slope_run(const Affine<Group>& 
   return q.x - p.x;
 }
 
+/// One thread's share of a round: additions thread, thread + threads, …, so that a warp's are adjacent. All
+/// lanes of a warp take every step together, and those past the end have no operands.
 template <class Group>
-__global__ void __launch_bounds__(point_block_threads, point_blocks<Group>)
+struct AffineWalk {
+  using Field = typename Group::Field;
+  using Point = Affine<Group>;
+
+  struct Staged {
+    WarpPoints<Point> first, second;
+    Piece prefix[pieces_of<Field>][warp_threads];
+  };
+
+  const Point* __restrict__ points;
+  const PointPair* __restrict__ operands;
+  Point* __restrict__ sums;
+  Piece* prefixes;
+  Staged& staged;
+  std::uint32_t count;
+  std::uint32_t threads;
+  std::uint32_t start;  ///< This thread's first addition in the batch.
+
+  /// Step i of a batch of `steps`; there is none for an i that has run off either end.
+  __device__ __forceinline__ PointPair pair_at(std::uint32_t i, std::uint32_t steps) const {
+    const std::uint32_t addition = start + i * threads;
+    return i < steps && addition < count ? operands[addition] : PointPair{no_point, no_point};
+  }
+
+  __device__ __forceinline__ Piece* prefix_at(std::uint32_t i) const {
+    return prefixes + i * pieces_of<Field> * threads;
+  }
+
+  template <class Part>
+  __device__ __forceinline__ void fetch(PointPair pair) const {
+    __syncwarp();  // Every lane has read the last step's.
+    staged.first.template fetch<Part>(points, pair.first);
+    staged.second.template fetch<Part>(points, pair.second);
+  }
+
+  /// The product of the batch's denominators.
+  __device__ __forceinline__ Field forward(std::uint32_t steps) const {
+    Field product = Field::one();
+    PointPair coming = pair_at(0, steps);
+    PointPair later = pair_at(1, steps);
+    fetch<Field>(coming);
+    for (std::uint32_t i = 0; i < steps; ++i) {
+      await_fetches();
+      const Field x1 = staged.first.template read<Field>();
+      const Field x2 = staged.second.template read<Field>();
+      const PointPair pair = coming;
+      coming = later;
+      fetch<Field>(coming);
+      later = pair_at(i + 2, steps);
+      store_pieces(product, prefix_at(i), threads);
+
+      Field run = x2 - x1;
+      bool divides = pair.second != no_point;
+      if (divides && (run.is_zero() || x1.is_zero() || x2.is_zero())) [[unlikely]] {
+        run = slope_run(load_point(points, pair.first), load_point(points, pair.second));
+        divides = !run.is_zero();
+      }
+      if (divides) product *= run;
+    }
+    return product;
+  }
+
+  __device__ __forceinline__ void backward(std::uint32_t steps, Field inverse) const {
+    const auto fetch_step = [&](std::uint32_t i, PointPair pair) {
+      fetch<Point>(pair);
+#pragma unroll
+      for (unsigned k = 0; k < pieces_of<Field>; ++k) {
+        if (i < steps)
+          __pipeline_memcpy_async(&staged.prefix[k][lane_index()], prefix_at(i) + k * threads, sizeof(Piece));
+      }
+    };
+    PointPair coming = pair_at(steps - 1, steps);
+    PointPair later = pair_at(steps - 2, steps);
+    fetch_step(steps - 1, coming);
+    for (std::uint32_t i = steps; i-- > 0;) {
+      await_fetches();
+      const PointPair pair = coming;
+      Point p = with_sign(staged.first.template read<Point>(), pair.first);
+      Point q = with_sign(staged.second.template read<Point>(), pair.second);
+      const auto prefix = load_pieces<Field>(&staged.prefix[0][lane_index()], warp_threads);
+      coming = later;
+      fetch_step(i - 1, coming);
+      later = pair_at(i - 2, steps);
+
+      Field run = q.x - p.x;
+      Field rise = q.y - p.y;
+      bool divides = pair.second != no_point;
+      if (divides && (run.is_zero() || p.x.is_zero() || q.x.is_zero())) [[unlikely]] {
+        run = slope_run(p, q);
+        divides = !run.is_zero();
+        if (!divides) {
+          if (!q.is_infinity()) p = p.is_infinity() ? q : Point{};
+        } else if (p.x == q.x) {
+          rise = p.x.squared();
+          rise = rise.doubled() + rise;
+        }
+      }
+      if (divides) {
+        const Field slope = inverse * prefix * rise;
+        inverse *= run;
+        const Field x = slope.squared() - p.x - q.x;
+        p = {x, slope * (p.x - x) - p.y};
+      }
+      if (pair.first != no_point) sums[start + i * threads] = p;
+    }
+  }
+};
+
+template <class Group>
+inline constexpr unsigned affine_blocks =
+    GroupTraits{sizeof(Affine<Group>)}.affine_blocks_per_multiprocessor();
+
+template <class Group>
+__global__ void __launch_bounds__(affine_block_threads, affine_blocks<Group>)
     add_pairs_kernel(const Affine<Group>* __restrict__ points, const PointPair* __restrict__ operands,
                      const std::uint32_t* __restrict__ count, Affine<Group>* __restrict__ sums,
-                     typename Group::Field* __restrict__ prefixes) {
-  using Field = typename Group::Field;
+                     Piece* prefixes) {
+  __shared__ typename AffineWalk<Group>::Staged staged[affine_block_threads / warp_threads];
   const std::uint32_t threads = gridDim.x * blockDim.x;
   const auto thread = static_cast<std::uint32_t>(thread_index());
-  if (thread >= *count) return;
-  // The thread's additions are thread, thread + threads, …, so a warp's loads and stores are adjacent.
-  std::uint32_t left = (*count - thread + threads - 1) / threads;
-  operands += thread;
-  sums += thread;
-  prefixes += thread;
+  AffineWalk<Group> walk{points, operands, sums,  prefixes + thread, staged[threadIdx.x / warp_threads],
+                         *count, threads,  thread};
+  const std::uint32_t first_lane = thread - lane_index();
+  std::uint32_t left = first_lane < walk.count ? (walk.count - first_lane + threads - 1) / threads : 0;
 
   // The forward walk waits on memory and the backward walk on products. Warps start with batches of different
   // lengths, so that the two overlap.
   const std::uint32_t stagger = (thread / warp_threads * 0x9e3779b9U) >> 30;
-  std::uint32_t batch = left > affine_batch ? affine_batch / 4 * (stagger + 1) : left;
+  std::uint32_t steps = left > affine_batch ? affine_batch / 4 * (stagger + 1) : left;
   while (left > 0) {
-    Field product = Field::one();
-    PointPair next = operands[0];
-    for (std::uint32_t i = 0; i < batch; ++i) {
-      const PointPair pair = next;
-      if (i + 1 < batch) next = operands[(i + 1) * threads];
-      if (pair.second == no_point) continue;
-      const Field x1 = points[pair.first & ~negated].x;
-      const Field x2 = points[pair.second & ~negated].x;
-      Field run = x2 - x1;
-      if (run.is_zero() || x1.is_zero() || x2.is_zero()) [[unlikely]] {
-        run = slope_run(load_point(points, pair.first), load_point(points, pair.second));
-        if (run.is_zero()) continue;
-      }
-      prefixes[i * threads] = product;
-      product *= run;
-    }
-
-    Field inverse = product.inverse();
-    for (std::uint32_t i = batch; i-- > 0;) {
-      const PointPair pair = next;
-      if (i > 0) next = operands[(i - 1) * threads];
-      Affine<Group> p = load_point(points, pair.first);
-      if (pair.second != no_point) {
-        const Affine<Group> q = load_point(points, pair.second);
-        const Field run = slope_run(p, q);
-        if (run.is_zero()) [[unlikely]] {
-          if (!q.is_infinity()) p = p.is_infinity() ? q : Affine<Group>{};
-        } else {
-          Field rise = q.y - p.y;
-          if (p.x == q.x) [[unlikely]] {
-            rise = p.x.squared();
-            rise = rise.doubled() + rise;
-          }
-          const Field slope = inverse * prefixes[i * threads] * rise;
-          inverse *= run;
-          const Field x = slope.squared() - p.x - q.x;
-          p = {x, slope * (p.x - x) - p.y};
-        }
-      }
-      sums[i * threads] = p;
-    }
-
-    operands += batch * threads;
-    sums += batch * threads;
-    left -= batch;
-    batch = min(left, affine_batch);
+    walk.backward(steps, walk.forward(steps).inverse());
+    walk.start += steps * threads;
+    left -= steps;
+    steps = min(left, affine_batch);
   }
 }
 

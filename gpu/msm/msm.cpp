@@ -3,24 +3,28 @@
 namespace proofmill::gpu {
 
 void enqueue_msm(const MsmShape& shape, const MsmPlan& plan, const CardSize& card, const MsmTerms& terms,
-                 std::span<const MsmTarget> targets, Arena scratch, const Stream& stream) {
+                 std::span<const MsmTarget> targets, Arena scratch, const Streams& streams) {
   OrderScratch order(scratch, shape, plan);
   for (unsigned first = 0; first < plan.windows.count; first += plan.windows_per_batch) {
-    const PointRef* const refs = order_entries(shape, plan, terms, first, order, stream);
+    const PointRef* const refs = order_entries(shape, plan, terms, first, order, streams.main);
     const unsigned sets = plan.sets(std::min(plan.windows_per_batch, plan.windows.count - first));
     const auto count_after = [&](unsigned rounds) {
       return order.lists[rounds].bucket_start + plan.batch_buckets();
     };
 
+    const auto sides = std::span(streams.queries).first(plan.side_by_side ? targets.size() - 1 : 0);
+    for (const SideStream& side : sides) side.follow(streams.main);
+    Arena rest = scratch;
     for (std::size_t i = 0; i < targets.size(); ++i) {
-      const GroupKernels& kernels = targets[i].query->kernels();
+      const Stream& stream = i > 0 && plan.side_by_side ? sides[i - 1].stream() : streams.main;
+      const GroupKernels& kernels = *targets[i].kernels;
       const GroupTraits& group = shape.queries[i];
       const std::size_t sum_bytes = 2 * group.point_bytes;
       const unsigned rounds = plan.affine_rounds[i];
-      Arena rest = scratch;
+      if (!plan.side_by_side) rest = scratch;
       const QueryScratch own(rest, shape, plan, card, i);
 
-      const std::byte* points = targets[i].query->points();
+      const std::byte* points = targets[i].points;
       for (unsigned round = 1; round <= rounds; ++round) {
         kernels.add_pairs(points, order.lists[round].operands, count_after(round), own.affine_sums[round % 2],
                           own.prefix_products, affine_threads(group, card, plan.max_entries(shape, round)),
@@ -34,6 +38,7 @@ void enqueue_msm(const MsmShape& shape, const MsmPlan& plan, const CardSize& car
       kernels.fold_buckets(own.buckets, sets, plan.bucket_bits(),
                            targets[i].totals + sum_bytes * first * (plan.bucket_bits() + 1), stream);
     }
+    for (const SideStream& side : sides) side.precede(streams.main);
   }
 }
 

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <span>
 
-#include "gpu/msm/device_query.hpp"
+#include "gpu/msm/group_kernels.hpp"
 #include "gpu/msm/order.hpp"
+#include "gpu/streams.hpp"
 
 namespace proofmill::gpu {
 
@@ -12,13 +13,14 @@ namespace proofmill::gpu {
 inline constexpr std::size_t msm_totals_bytes = 2 * std::size_t{256} * sizeof(Xyzz<Bls12G2>);
 
 struct MsmTarget {
-  const DeviceQuery* query;
+  const GroupKernels* kernels;
+  const std::byte* points;
   std::byte* totals;  ///< Pinned memory of msm_totals_bytes, which the card writes.
 };
 
 /// Queues the MSMs of all targets over the same terms, and allocates and waits for nothing.
 void enqueue_msm(const MsmShape& shape, const MsmPlan& plan, const CardSize& card, const MsmTerms& terms,
-                 std::span<const MsmTarget> targets, Arena scratch, const Stream& stream);
+                 std::span<const MsmTarget> targets, Arena scratch, const Streams& streams);
 
 /// The host's last step, once the stream has passed the MSM.
 template <class Group>

@@ -20,6 +20,7 @@
 namespace proofmill::gpu {
 
 inline constexpr unsigned point_block_threads = 128;
+inline constexpr unsigned affine_block_threads = 64;
 inline constexpr unsigned max_affine_rounds = 8;
 
 /// The most additions that one thread puts under one inversion.
@@ -32,6 +33,15 @@ struct GroupTraits {
   /// As many as leave each thread the registers for a sum, a point and a product.
   [[nodiscard]] constexpr unsigned blocks_per_multiprocessor() const {
     return point_bytes <= 64 ? 4 : (point_bytes <= 96 ? 3 : 2);
+  }
+
+  /// The same for an affine addition, which keeps less.
+  [[nodiscard]] constexpr unsigned affine_blocks_per_multiprocessor() const {
+    return point_bytes <= 64 ? 8 : (point_bytes <= 96 ? 6 : 4);
+  }
+
+  [[nodiscard]] constexpr std::uint32_t resident_affine_threads(const CardSize& card) const {
+    return card.multiprocessors * affine_blocks_per_multiprocessor() * affine_block_threads;
   }
 
   [[nodiscard]] constexpr std::uint32_t resident_threads(const CardSize& card) const {
@@ -52,6 +62,10 @@ struct MsmPlan {
   bool tabled;
   unsigned windows_per_batch;
   std::vector<unsigned> affine_rounds;  ///< For each query.
+
+  /// Whether the queries have a stream and scratch each. An MSM ends in some twenty steps too small to fill
+  /// the card, and those of different queries then overlap.
+  bool side_by_side = false;
 
   [[nodiscard]] unsigned bucket_bits() const { return windows.max_width() - 1; }
 

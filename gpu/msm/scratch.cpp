@@ -26,8 +26,9 @@ QueryScratch::QueryScratch(Arena& arena, const MsmShape& shape, const MsmPlan& p
     affine_sums[round % 2] = arena.take(plan.max_entries(shape, round) * group.point_bytes);
   }
   const std::size_t first_sums = rounds == 0 ? 0 : plan.max_entries(shape, 1);
+  const std::size_t threads = affine_threads(group, card, first_sums);
   const std::size_t prefixes =
-      std::min(first_sums, std::size_t{affine_threads(group, card, first_sums)} * affine_batch);
+      threads * std::min<std::size_t>((first_sums + threads - 1) / threads, affine_batch);
   prefix_products = arena.take(prefixes * group.point_bytes / 2);
   buckets = arena.take(plan.batch_buckets() * 2 * group.point_bytes);
   const std::uint32_t chunks = chunk_threads(group, card, plan.max_entries(shape, rounds));
@@ -43,6 +44,7 @@ std::size_t scratch_bytes(const MsmShape& shape, const MsmPlan& plan, const Card
     Arena own = shared;
     [[maybe_unused]] const QueryScratch scratch(own, shape, plan, card, query);
     bytes = std::max(bytes, own.used());
+    if (plan.side_by_side) shared = own;
   }
   return bytes;
 }

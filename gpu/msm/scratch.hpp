@@ -35,7 +35,7 @@ struct OrderScratch {
   OrderScratch(Arena& arena, const MsmShape& shape, const MsmPlan& plan);
 };
 
-/// What one query needs, and the next can reuse.
+/// What one query needs. Unless they run side by side, the next reuses it.
 struct QueryScratch {
   std::array<std::byte*, 2> affine_sums;  ///< Rounds write to these in turn.
   std::byte* prefix_products;

@@ -2,7 +2,7 @@
 
 // The kernels that run when a key is loaded.
 
-#include "gpu/msm/affine_kernel.cuh"
+#include "gpu/msm/bucket_kernels.cuh"
 
 namespace proofmill::gpu {
 

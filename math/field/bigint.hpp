@@ -88,13 +88,19 @@ struct alignas(16) BigInt {
   [[nodiscard]] PM_INLINE constexpr std::uint32_t bits(unsigned offset, unsigned count) const {
     const unsigned index = offset / 64;
     const unsigned shift = offset % 64;
+#ifdef __CUDA_ARCH__
+    // Masks, not an index, let the limbs stay in registers.
     std::uint64_t low = 0;
     std::uint64_t high = 0;
-    PM_UNROLL  // Choosing by comparison, not by index, lets the limbs stay in registers.
-        for (unsigned i = 0; i < N; ++i) {
-      low = i == index ? limb[i] : low;
-      high = i == index + 1 ? limb[i] : high;
+    PM_UNROLL
+    for (unsigned i = 0; i < N; ++i) {
+      low |= limb[i] & (0 - std::uint64_t{i == index});
+      high |= limb[i] & (0 - std::uint64_t{i == index + 1});
     }
+#else
+    const std::uint64_t low = index < N ? limb[index] : 0;
+    const std::uint64_t high = index + 1 < N ? limb[index + 1] : 0;
+#endif
     const std::uint64_t window = (low >> shift) | ((high << 1) << (63 - shift));
     return static_cast<std::uint32_t>(window & ((std::uint64_t{1} << count) - 1));
   }

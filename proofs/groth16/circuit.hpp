@@ -27,11 +27,18 @@ struct Shape {
   [[nodiscard]] std::size_t domain() const { return std::size_t{1} << log_domain; }
 };
 
+enum class MatrixId : std::uint8_t { a, b, c };
+
 /// After the circuit's own constraints, A has one row for wire 0 and one for each public signal. A key in
 /// snarkjs's form has no C.
 struct Circuit {
   Shape shape;
   Matrix a, b, c;
+
+  [[nodiscard]] const Matrix& matrix(MatrixId id) const {
+    if (id == MatrixId::a) return a;
+    return id == MatrixId::b ? b : c;
+  }
 };
 
 /// The largest domain on a curve. H needs a root of unity of twice its size, and wires are counted in 31

@@ -15,8 +15,24 @@ constexpr std::size_t elements_per_task = 2048;
 
 /// The steps that compute_quotient asks for.
 template <class Fr>
-struct VectorSteps : Ntt<Fr> {
-  using Ntt<Fr>::Ntt;
+struct VectorSteps {
+  const Circuit& circuit;
+  const Ntt<Fr>& ntt;
+  WitnessView witness;
+  double& matrices_ms;
+
+  void fill(std::span<Fr> values, MatrixId id) const {
+    const Stopwatch watch;
+    const Matrix& matrix = circuit.matrix(id);
+    parallel_for(values.size(), elements_per_task, [&](std::size_t row) {
+      values[row] = sum_terms<Fr>(matrix.terms.data(), matrix.row_start[row], matrix.row_start[row + 1], 1,
+                                  matrix.dictionary.data(), witness);
+    });
+    matrices_ms += watch.elapsed_ms();
+  }
+
+  void forward(std::span<Fr> values, Coset coset) const { ntt.forward(values, coset); }
+  void inverse(std::span<Fr> values, Coset coset) const { ntt.inverse(values, coset); }
 
   static void multiply(std::span<Fr> out, std::span<Fr> x, std::span<Fr> y) {
     parallel_for(out.size(), elements_per_task, [&](std::size_t i) { out[i] = x[i] * y[i]; });
@@ -32,17 +48,6 @@ Buffer<std::uint32_t> count_full_before(const PackedWitness& witness) {
   Buffer<std::uint32_t> counts(blocks.size());
   for (std::size_t i = 1; i < blocks.size(); ++i) counts[i] = counts[i - 1] + count_bits(blocks[i - 1].full);
   return counts;
-}
-
-template <class Fr>
-Buffer<Fr> multiply_matrix(const Matrix& matrix, std::size_t rows, const WitnessView& witness) {
-  Buffer<Fr> product(rows);
-  if (matrix.row_start.empty()) return product;
-  parallel_for(rows, elements_per_task, [&](std::size_t row) {
-    product[row] = sum_terms<Fr>(matrix.terms.data(), matrix.row_start[row], matrix.row_start[row + 1], 1,
-                                 matrix.dictionary.data(), witness);
-  });
-  return product;
 }
 
 /// The wires of a set that are not zero, as places in a query over that set.
@@ -81,7 +86,7 @@ class CpuProver final : public Prover {
   CpuProver(std::shared_ptr<const AnyKey> owner, const ProvingKey<Curve>& key)
       : owner_(std::move(owner)),
         key_(key),
-        steps_(root_generator(key.circuit.shape.form), key.circuit.shape.log_domain),
+        ntt_(root_generator(key.circuit.shape.form), key.circuit.shape.log_domain),
         a_(key.a),
         b_g1_(key.b_g1),
         l_(key.l),
@@ -97,13 +102,14 @@ class CpuProver final : public Prover {
     const Buffer<std::uint32_t> full_before = count_full_before(packed);
     const WitnessView witness{packed.blocks().data(), full_before.data(), packed.full_values().data()};
     const std::size_t n = circuit.shape.domain();
-    Buffer<Fr> a = multiply_matrix<Fr>(circuit.a, n, witness);
+    Buffer<Fr> a(n);
     {
-      Buffer<Fr> b = multiply_matrix<Fr>(circuit.b, n, witness);
-      Buffer<Fr> c = multiply_matrix<Fr>(circuit.c, n, witness);
-      proved.phases.push_back({"matrices", watch.lap_ms()});
-      compute_quotient<Fr>(circuit.shape, steps_, std::span<Fr>(a), std::span<Fr>(b), std::span<Fr>(c));
-      proved.phases.push_back({"ntt", watch.lap_ms()});
+      Buffer<Fr> others((quotient_vectors(circuit.shape.form) - 1) * n);
+      std::vector<std::span<Fr>> vectors{a};
+      for (std::size_t first = 0; first < others.size(); first += n) vectors.emplace_back(&others[first], n);
+      double matrices_ms = 0;
+      compute_quotient<Fr>(circuit.shape, VectorSteps<Fr>{circuit, ntt_, witness, matrices_ms}, vectors);
+      proved.phases = {{"matrices", matrices_ms}, {"ntt", watch.lap_ms() - matrices_ms}};
     }
 
     Sums<Curve> sums{};
@@ -127,7 +133,7 @@ class CpuProver final : public Prover {
  private:
   std::shared_ptr<const AnyKey> owner_;
   const ProvingKey<Curve>& key_;
-  VectorSteps<Fr> steps_;
+  Ntt<Fr> ntt_;
   QueryPoints<G1> a_, b_g1_, l_, h_;
   QueryPoints<typename Curve::G2> b_g2_;
 };

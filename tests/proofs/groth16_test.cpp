@@ -113,7 +113,7 @@ TEST_CASE("all lanes prove at once, each alternating between two resident keys",
   const std::array instances{Instance::of(groth16::generate_dense(CurveId::bn254, Form::snarkjs, 300, 5)),
                              Instance::of(groth16::generate_porep_shaped(3000, 6))};
   // On a card, few wide windows make the workspace too large for each lane to have its own.
-  const auto engine = open_engine(device(), GENERATE(gpu::Tuning{}, gpu::Tuning{12, {}, {}, {}}));
+  const auto engine = open_engine(device(), GENERATE(gpu::Tuning{}, gpu::Tuning{.windows = 12}));
   const std::array provers{engine->load(instances[0].key, KeyUse::once),
                            engine->load(instances[1].key, KeyUse::once)};
   std::vector<std::future<bool>> lanes;
@@ -151,8 +151,14 @@ TEST_CASE("the verifier refuses a proof with any byte changed, or with other sig
 TEST_CASE("in bellman's form, the scalars are the coefficients of (a·b − c)/(xⁿ − 1)", "[groth16]") {
   using Fr = Bls12Fr;
   using Vector = std::span<Fr>;
+  constexpr unsigned log_n = 4;
+  constexpr std::size_t n = 1 << log_n;
   struct Steps : Ntt<Fr> {
     using Ntt::Ntt;
+    std::array<std::array<Fr, n>, 3> rows{};
+    void fill(Vector out, groth16::MatrixId id) const {
+      std::ranges::copy(rows[static_cast<std::size_t>(id)], out.begin());
+    }
     static void multiply(Vector out, Vector x, Vector y) {
       std::ranges::transform(x, y, out.begin(), std::multiplies{});
     }
@@ -160,8 +166,7 @@ TEST_CASE("in bellman's form, the scalars are the coefficients of (a·b − c)/(
       std::ranges::transform(x, y, x.begin(), [&](const Fr& u, const Fr& v) { return u * j + v * k; });
     }
   };
-  constexpr unsigned log_n = 4;
-  constexpr std::size_t n = 1 << log_n;
+
   SeededRandom random(8);
   std::array<std::array<Fr, n>, 2> polynomials{};
   for (auto& polynomial : polynomials)
@@ -170,19 +175,20 @@ TEST_CASE("in bellman's form, the scalars are the coefficients of (a·b − c)/(
   for (std::size_t i = 0; i < n * n; ++i)
     product[i / n + i % n] += polynomials[0][i / n] * polynomials[1][i % n];
 
-  std::array<std::array<Fr, n>, 3> rows{};
+  Steps steps(groth16::root_generator(Form::bellman), log_n);
   for (std::size_t i = 0; i < n; ++i) {
     std::array<Fr, 2> at{};
     for (std::size_t j = 0; j < 2 * n; ++j)
       at[j / n] += polynomials[j / n][j % n] * power(root_of_unity<Fr>(7, log_n), i * (j % n));
     const std::array values{at[0], at[1], at[0] * at[1]};
-    for (std::size_t m = 0; m < 3; ++m) rows[m][reverse_bits(i, log_n)] = {values[m].to_plain()};
+    for (std::size_t m = 0; m < 3; ++m) steps.rows[m][reverse_bits(i, log_n)] = {values[m].to_plain()};
   }
-  groth16::compute_quotient<Fr>({CurveId::bls12_381, Form::bellman, 0, 0, log_n},
-                                Steps(groth16::root_generator(Form::bellman), log_n), Vector(rows[0]),
-                                Vector(rows[1]), Vector(rows[2]));
+  std::array<Fr, n> scalars{};
+  std::array<Fr, n> spare{};
+  groth16::compute_quotient<Fr>({CurveId::bls12_381, Form::bellman, 0, 0, log_n}, steps,
+                                std::vector<Vector>{scalars, spare});
   // c is the remainder of a·b, so the quotient is the product's upper half.
-  for (std::size_t i = 0; i < n; ++i) REQUIRE(rows[0][i].raw == product[n + i].to_plain());
+  for (std::size_t i = 0; i < n; ++i) REQUIRE(scalars[i].raw == product[n + i].to_plain());
 }
 
 }  // namespace proofmill::test

@@ -19,7 +19,10 @@ inline bool on_card() { return device().kind == DeviceChoice::Kind::cuda; }
 /// The planner's own choice, and on a card also the paths that only large inputs would take.
 inline std::vector<gpu::Tuning> tunings() {
   if (!on_card()) return {{}};
-  return {{}, {20, 1, 0, 2}, {43, 5, 1, 0}, {63, std::nullopt, 4, 7}};
+  return {{},
+          {.windows = 20, .windows_per_batch = 1, .affine_rounds = 0, .log_twiddles = 2},
+          {.windows = 43, .windows_per_batch = 5, .affine_rounds = 1, .log_twiddles = 0},
+          {.windows = 63, .affine_rounds = 4, .log_twiddles = 7, .parts = 3}};
 }
 
 }  // namespace proofmill::test

@@ -1,0 +1,193 @@
+#include "gpu/groth16/layout.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "gpu/msm/scratch.hpp"
+#include "proofs/groth16/quotient.hpp"
+
+namespace proofmill::gpu {
+namespace {
+
+constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
+constexpr std::size_t padding_bytes = std::size_t{64} << 10;  // For aligning some dozens of arrays.
+
+// The first part's copy overlaps nothing, so there should be several; each has buckets of its own to fold.
+constexpr unsigned min_parts = 8;
+constexpr unsigned max_parts = 256;
+
+/// Room to scan a count for each block of wires, `lists` times over, as selection.cu takes it.
+std::size_t scan_bytes(std::size_t blocks, std::size_t lists) {
+  Arena arena;
+  arena.take<std::uint32_t>(lists * blocks);
+  arena.take_cub_scratch(lists * blocks);
+  return arena.used();
+}
+
+class Planner {
+ public:
+  Planner(const KeySize& key, const CardRoom& room, const Tuning& tuning)
+      : key_(key), room_(room), tuning_(tuning), densest_bytes_(PackedWitness::max_bytes(key.shape.wires)) {
+    // A lane holds any witness where that is cheap, and otherwise one that is mostly bits.
+    witness_bytes_ = densest_bytes_ <= room.card.memory_bytes / 32 ? densest_bytes_ : densest_bytes_ / 32;
+    const std::size_t in_lanes =
+        room.lanes * (std::max(witness_bytes_, room.reserved.witness_bytes) - room.reserved.witness_bytes);
+    free_bytes_ = room.free_bytes - std::min(room.free_bytes, in_lanes);
+  }
+
+  [[nodiscard]] std::optional<KeyLayout> whole(KeyUse use) const {
+    KeyLayout layout = blank(1, true);
+    const std::size_t key_bytes = key_.matrix_bytes + part_bytes(1);
+    const auto spare = spare_after(key_bytes, workspace_bytes(layout, 0));
+    if (!spare) return std::nullopt;
+    // Tables leave the larger part to the workspace and to other keys.
+    const std::size_t table_bytes = use == KeyUse::resident ? add_tables(layout, *spare / 5 * 2) : 0;
+    layout.needs.workspace_bytes =
+        std::min(workspace_bytes(layout, unlimited), room_for_work(key_bytes + table_bytes));
+    return layout;
+  }
+
+  [[nodiscard]] std::optional<KeyLayout> streamed(unsigned parts) const {
+    KeyLayout layout = blank(parts, false);
+    const std::size_t part = part_bytes(parts);
+    if (!spare_after(0, workspace_bytes(layout, 0))) return std::nullopt;
+    // The link sets the pace, so memory is better spent on keeping parts than on the fastest MSM.
+    layout.needs.workspace_bytes = std::min(workspace_bytes(layout, 2 * part), room_for_work(0));
+    if (tuning_.parts) return layout;
+
+    // The matrices come first: little work overlaps their copy.
+    std::size_t spare = spare_after(0, layout.needs.workspace_bytes).value_or(0);
+    layout.matrices_resident = key_.matrix_bytes <= spare;
+    if (layout.matrices_resident) spare -= key_.matrix_bytes;
+    layout.resident_parts = static_cast<unsigned>(std::min<std::size_t>(parts, spare / part));
+    return layout;
+  }
+
+  /// The fewest parts whose two buffers leave most of the memory to the work.
+  [[nodiscard]] unsigned fewest_parts() const {
+    unsigned parts = min_parts;
+    while (parts < max_parts && 2 * part_bytes(parts) > room_for_work(0) / 5 * 2) parts *= 2;
+    return parts;
+  }
+
+  [[nodiscard]] Error refusal() const {
+    const std::size_t needed = workspace_bytes(blank(max_parts, false), 0) + room_.lanes * witness_bytes_;
+    return environment_error(
+        fmt::format("this circuit needs {} on the card even with its key streamed, and {} is free",
+                    format_bytes(needed), format_bytes(room_.free_bytes + room_.reserved.workspace_bytes)),
+        "use a larger card or a higher --gpu-memory, or --device cpu");
+  }
+
+ private:
+  [[nodiscard]] KeyLayout blank(unsigned parts, bool resident) const {
+    return {parts,
+            resident ? parts : 0,
+            resident,
+            std::vector<std::optional<Windows>>(key_.groups.size()),
+            {witness_bytes_, 0}};
+  }
+
+  /// The most that the workspace can be beside this much of the key.
+  [[nodiscard]] std::size_t room_for_work(std::size_t key_bytes) const {
+    return free_bytes_ - key_bytes + room_.reserved.workspace_bytes;
+  }
+
+  [[nodiscard]] std::optional<std::size_t> spare_after(std::size_t key_bytes, std::size_t workspace) const {
+    const std::size_t taken = key_bytes + workspace - std::min(workspace, room_.reserved.workspace_bytes);
+    return taken <= free_bytes_ ? std::optional(free_bytes_ - taken) : std::nullopt;
+  }
+
+  /// The group's largest slice, with every scalar full-size.
+  [[nodiscard]] MsmShape worst_msm(const QueryGroupSize& group, unsigned parts) const {
+    std::uint32_t points = 0;
+    for (unsigned part = 0; part < parts; ++part)
+      points = std::max(points, slice_of(key_.shape, group.wires, part, parts).points);
+    return {scalar_prime(key_.shape.curve).bit_length(), points, 0, group.queries, std::nullopt};
+  }
+
+  static std::size_t point_bytes(const MsmShape& shape) {
+    std::size_t bytes = 0;
+    for (const GroupTraits& query : shape.queries) bytes += query.point_bytes * shape.terms;
+    return bytes;
+  }
+
+  [[nodiscard]] std::size_t part_bytes(unsigned parts) const {
+    std::size_t bytes = 0;
+    for (const QueryGroupSize& group : key_.groups) bytes += point_bytes(worst_msm(group, parts));
+    return bytes;
+  }
+
+  /// What a proof takes when each MSM may use `msm_bytes`. With none, it is the least that serves any
+  /// witness.
+  [[nodiscard]] std::size_t workspace_bytes(const KeyLayout& layout, std::size_t msm_bytes) const {
+    const std::size_t vector_bytes = key_.shape.domain() * sizeof(U256);
+    const std::size_t blocks = blocks_for(key_.shape.wires);
+    std::size_t msm_peak = 0;
+    for (std::size_t i = 0; i < key_.groups.size(); ++i) {
+      MsmShape shape = worst_msm(key_.groups[i], layout.parts);
+      shape.table = layout.tables[i];
+      const std::size_t lists = key_.groups[i].wires == nullptr
+                                    ? 0
+                                    : 2 * sizeof(std::uint32_t) * shape.terms + scan_bytes(blocks, 2);
+      msm_peak =
+          std::max(msm_peak,
+                   lists + scratch_bytes(shape, plan_msm(shape, room_.card, msm_bytes, tuning_), room_.card));
+    }
+    const std::size_t for_msms =
+        vector_bytes + msm_peak + (layout.resident_parts < layout.parts ? 2 * part_bytes(layout.parts) : 0);
+    const std::size_t for_quotient = groth16::quotient_vectors(key_.shape.form) * vector_bytes +
+                                     key_.matrix_scratch_bytes +
+                                     (layout.matrices_resident ? 0 : 2 * key_.matrix_piece_bytes);
+    const std::size_t for_witness =
+        scan_bytes(blocks, 1) + (witness_bytes_ < densest_bytes_ ? densest_bytes_ : 0);
+    return for_witness + std::max(for_msms, for_quotient) + padding_bytes;
+  }
+
+  /// Gives tables to as many groups as the budget covers, H first, since its scalars are always full-size.
+  std::size_t add_tables(KeyLayout& layout, std::size_t budget_bytes) const {
+    std::size_t spent = 0;
+    for (std::size_t i = 0; i < key_.groups.size(); ++i) {
+      const MsmShape shape = worst_msm(key_.groups[i], 1);
+      const auto table = plan_table(shape, room_.card, tuning_);
+      if (!table || spent + point_bytes(shape) * (table->count - 1) > budget_bytes) break;
+      layout.tables[i] = table;
+      spent += point_bytes(shape) * (table->count - 1);
+    }
+    return spent;
+  }
+
+  const KeySize& key_;
+  const CardRoom& room_;
+  const Tuning& tuning_;
+  std::size_t densest_bytes_;
+  std::size_t witness_bytes_;
+  std::size_t free_bytes_;
+};
+
+}  // namespace
+
+Slice slice_of(const groth16::Shape& shape, const WireSet* wires, unsigned part, unsigned parts) {
+  const std::size_t size = wires != nullptr ? wires->words().size() : shape.domain();
+  const std::size_t first = size * part / parts;
+  const std::size_t end = size * (part + 1) / parts;
+  if (wires == nullptr)
+    return {0, 0, static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(end - first)};
+  return {first, end, wires->ranks()[first], wires->ranks()[end] - wires->ranks()[first]};
+}
+
+KeyLayout lay_out_key(const KeySize& key, const CardRoom& room, KeyUse use, const Tuning& tuning) {
+  const Planner planner(key, room, tuning);
+  if (!tuning.parts) {
+    if (auto layout = planner.whole(use)) return *std::move(layout);
+  }
+  for (unsigned parts = tuning.parts.value_or(planner.fewest_parts()); parts <= max_parts; parts *= 2) {
+    if (auto layout = planner.streamed(parts)) return *std::move(layout);
+  }
+  throw planner.refusal();
+}
+
+}  // namespace proofmill::gpu

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cuda_pipeline_primitives.h>
+
+#include "gpu/launch.cuh"
+#include "gpu/msm/scratch.hpp"
+
+namespace proofmill::gpu {
+
+/// The unit in which field elements move.
+using Piece = ulonglong2;
+
+template <class T>
+inline constexpr unsigned pieces_of = sizeof(T) / sizeof(Piece);
+
+/// A T from pieces that lie `stride` apart.
+template <class T>
+__device__ __forceinline__ T load_pieces(const Piece* from, std::size_t stride = 1) {
+  T value;
+#pragma unroll
+  for (unsigned i = 0; i < pieces_of<T>; ++i) reinterpret_cast<Piece*>(&value)[i] = from[i * stride];
+  return value;
+}
+
+template <class T>
+__device__ __forceinline__ void store_pieces(const T& value, Piece* to, std::size_t stride = 1) {
+#pragma unroll
+  for (unsigned i = 0; i < pieces_of<T>; ++i) to[i * stride] = reinterpret_cast<const Piece*>(&value)[i];
+}
+
+/// Shared memory for one point a lane, filled in the background while the warp multiplies. Few warps fit
+/// beside the registers that products need, too few to hide a load behind each other. Neighbouring lanes
+/// fetch the pieces of one point together, so that each request covers whole sectors.
+template <class Point>
+struct WarpPoints {
+  /// An odd stride puts the same piece of eight lanes in different banks.
+  static constexpr unsigned stride = pieces_of<Point> + 1;
+  Piece pieces[warp_threads * stride];
+
+  /// Starts fetching the leading `Part` of each lane's point. The whole warp must call it.
+  template <class Part>
+  __device__ __forceinline__ void fetch(const Point* points, PointRef ref) {
+#pragma unroll
+    for (unsigned i = 0; i < pieces_of<Part>; ++i) {
+      const unsigned owner = (i * warp_threads + lane_index()) / pieces_of<Part>;
+      const unsigned piece = (i * warp_threads + lane_index()) % pieces_of<Part>;
+      const PointRef wanted = __shfl_sync(0xffffffff, ref, static_cast<int>(owner));
+      if (wanted == no_point) continue;
+      __pipeline_memcpy_async(&pieces[owner * stride + piece],
+                              reinterpret_cast<const Piece*>(points + (wanted & ~negated)) + piece,
+                              sizeof(Piece));
+    }
+  }
+
+  template <class Part>
+  __device__ __forceinline__ Part read() const {
+    return load_pieces<Part>(&pieces[lane_index() * stride]);
+  }
+};
+
+/// Waits for all that the warp has started to fetch.
+__device__ __forceinline__ void await_fetches() {
+  __pipeline_commit();
+  __pipeline_wait_prior(0);
+  __syncwarp();
+}
+
+template <class Group>
+__device__ __forceinline__ Affine<Group> with_sign(Affine<Group> point, PointRef ref) {
+  if ((ref & negated) != 0) point.y = -point.y;
+  return point;
+}
+
+template <class Group>
+__device__ __forceinline__ Affine<Group> load_point(const Affine<Group>* __restrict__ points, PointRef ref) {
+  return with_sign(points[ref & ~negated], ref);
+}
+
+}  // namespace proofmill::gpu

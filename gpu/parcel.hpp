@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "gpu/arena.hpp"
+#include "gpu/streams.hpp"
+
+namespace proofmill::gpu {
+
+/// Arrays that kernels read together. They stay on the card, or else in host memory, from which each proof
+/// streams them.
+struct Parcel {
+  std::vector<DeviceMemory> resident;
+  std::vector<std::span<const std::byte>> streamed;
+
+  /// Adds an array. If it is not to stay on the card, it must outlive the parcel.
+  void add(std::span<const std::byte> bytes, bool on_card, const Stream& stream);
+};
+
+/// Queues `use(index, arrays, rest)` for each parcel in turn, with the arrays' addresses on the card and what
+/// is left of the arena. Streamed parcels alternate between two buffers, so one arrives while the other is in
+/// use.
+void for_each_parcel(std::span<const Parcel> parcels, Arena arena, const Streams& streams,
+                     const std::function<void(std::size_t, std::span<const std::byte* const>, Arena)>& use);
+
+/// Pins host memory that it does not own, so that copies from it are fast and need no thread.
+class PinnedRange {
+ public:
+  explicit PinnedRange(std::span<const std::byte> bytes);
+
+ private:
+  struct Unpin {
+    void operator()(void* memory) const { cudaHostUnregister(memory); }
+  };
+
+  std::unique_ptr<void, Unpin> memory_;
+};
+
+}  // namespace proofmill::gpu

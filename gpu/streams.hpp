@@ -1,0 +1,45 @@
+#pragma once
+
+#include <array>
+
+#include "gpu/runtime.hpp"
+
+namespace proofmill::gpu {
+
+/// A stream that works beside another for a while.
+class SideStream {
+ public:
+  /// What is queued here next runs after all that is queued on `main` so far.
+  void follow(const Stream& main) const {
+    started_.record(main);
+    started_.hold(stream_);
+  }
+
+  /// What is queued on `main` next runs after all that is queued here so far.
+  void precede(const Stream& main) const {
+    ended_.record(stream_);
+    ended_.hold(main);
+  }
+
+  [[nodiscard]] const Stream& stream() const { return stream_; }
+
+ private:
+  Stream stream_;
+  Event started_, ended_;
+};
+
+/// The streams of one proof. Work on the others ends before later work on `main` begins.
+struct Streams {
+  Stream main;
+  std::array<SideStream, 3> queries;  ///< For MSMs that run side by side.
+  std::array<SideStream, 2> copies;   ///< One for each buffer through which a key is streamed.
+
+  /// Waits for all of them, after an error that may have left some loose.
+  void drain() const noexcept {
+    cudaStreamSynchronize(main.get());
+    for (const SideStream& side : queries) cudaStreamSynchronize(side.stream().get());
+    for (const SideStream& side : copies) cudaStreamSynchronize(side.stream().get());
+  }
+};
+
+}  // namespace proofmill::gpu

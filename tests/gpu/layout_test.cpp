@@ -1,0 +1,82 @@
+#include "gpu/groth16/layout.hpp"
+
+#include <catch2/catch.hpp>
+
+#include "gpu/groth16/matrix_pieces.hpp"
+
+namespace proofmill::gpu {
+namespace {
+
+constexpr std::size_t gib = std::size_t{1} << 30;
+
+/// The sizes of a PoRep's key, scaled to a domain of 2^log_domain.
+struct PorepSize {
+  WireSet all, quarter;
+  KeySize size;
+
+  explicit PorepSize(unsigned log_domain)
+      : all(1U << log_domain, [](std::size_t) { return true; }),
+        quarter(1U << log_domain, [](std::size_t wire) { return wire % 4 == 0; }),
+        size{{CurveId::bls12_381, groth16::Form::bellman, 1U << log_domain, 327, log_domain},
+             std::size_t{56} << log_domain,
+             gib / 8,
+             0,
+             {{nullptr, {{96}}}, {&quarter, {{192}, {96}}}, {&all, {{96}, {96}}}}} {}
+
+  [[nodiscard]] KeyLayout on(std::size_t free_bytes, KeyUse use = KeyUse::resident) const {
+    return lay_out_key(size, {{132, free_bytes + gib}, 2, free_bytes, {}}, use, {});
+  }
+
+  /// What the layout puts on the card, tables apart.
+  [[nodiscard]] std::size_t bytes(const KeyLayout& layout) const {
+    const std::size_t points = size.shape.domain() * (3 * 96 + (192 + 96) / 4);
+    return points / layout.parts * layout.resident_parts +
+           (layout.matrices_resident ? size.matrix_bytes : 0) + 2 * layout.needs.witness_bytes +
+           layout.needs.workspace_bytes;
+  }
+};
+
+}  // namespace
+
+TEST_CASE("a PoRep's key lies whole on a large card, and more of it is streamed the smaller the card",
+          "[gpu]") {
+  const PorepSize porep(27);
+  REQUIRE(porep.on(76 * gib).parts == 1);
+  double resident = 1;
+  for (const std::size_t free : {76 * gib, 46 * gib, 30 * gib, 22 * gib, 14 * gib}) {
+    const KeyLayout layout = porep.on(free);
+    CAPTURE(free / gib, layout.parts, layout.resident_parts, layout.needs.workspace_bytes >> 20);
+    REQUIRE(porep.bytes(layout) <= free);
+    const double share = static_cast<double>(layout.resident_parts) / layout.parts;
+    REQUIRE(share <= resident);
+    resident = share;
+    unsigned counted = 0;
+    for (unsigned part = 0; part < layout.parts; ++part) counted += layout.is_resident(part) ? 1U : 0U;
+    REQUIRE(counted == layout.resident_parts);
+  }
+  REQUIRE(resident == 0);
+  REQUIRE(porep.on(46 * gib).resident_parts > 0);
+  REQUIRE_THROWS_WITH(porep.on(7 * gib), Catch::Contains("even with its key streamed, and 7.0 GiB is free"));
+}
+
+TEST_CASE("only a key that will be used again gets tables", "[gpu]") {
+  const PorepSize porep(20);
+  REQUIRE(porep.on(76 * gib, KeyUse::resident).tables[0].has_value());
+  REQUIRE_FALSE(porep.on(76 * gib, KeyUse::once).tables[0].has_value());
+  REQUIRE_FALSE(porep.on(2 * gib, KeyUse::resident).tables[0].has_value());
+}
+
+TEST_CASE("a matrix's pieces cover its rows, and the segments cover its long rows", "[gpu]") {
+  const std::vector<std::uint32_t> starts{0, 0, 32, 65, 2115, 2116};
+  const auto pieces = cut_matrix({Buffer<std::uint32_t>::copy_of(starts), {}, {}}, 500);
+  REQUIRE(pieces.size() == 3);
+  const auto is = [](IndexRange range, std::uint32_t begin, std::uint32_t end) {
+    return range.begin == begin && range.end == end;
+  };
+  REQUIRE((is(pieces[0].rows, 0, 3) && is(pieces[1].rows, 3, 4) && is(pieces[2].rows, 4, 5)));
+  REQUIRE((pieces[0].long_rows.at(0).row == 2 && is(pieces[0].segments.at(0), 32, 65)));
+  REQUIRE((is(pieces[1].long_rows.at(0).segments, 0, 3) && is(pieces[1].segments.at(2), 2113, 2115)));
+  REQUIRE(pieces[2].long_rows.empty());
+}
+
+}  // namespace proofmill::gpu
