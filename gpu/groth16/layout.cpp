@@ -17,7 +17,7 @@ constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
 constexpr std::size_t padding_bytes = std::size_t{64} << 10;  // For aligning some dozens of arrays.
 
 // The first part's copy overlaps nothing, so there should be several; each has buckets of its own to fold.
-constexpr unsigned min_parts = 8;
+constexpr unsigned min_parts = 16;
 constexpr unsigned max_parts = 256;
 
 /// Room to scan a count for each block of wires, `lists` times over, as selection.cu takes it.
@@ -67,10 +67,10 @@ class Planner {
     return layout;
   }
 
-  /// The fewest parts whose two buffers leave most of the memory to the work.
+  /// The fewest parts whose two buffers leave half the memory to the work.
   [[nodiscard]] unsigned fewest_parts() const {
     unsigned parts = min_parts;
-    while (parts < max_parts && 2 * part_bytes(parts) > room_for_work(0) / 5 * 2) parts *= 2;
+    while (parts < max_parts && 2 * part_bytes(parts) > room_for_work(0) / 2) parts *= 2;
     return parts;
   }
 
@@ -142,9 +142,10 @@ class Planner {
     const std::size_t for_quotient = groth16::quotient_vectors(key_.shape.form) * vector_bytes +
                                      key_.matrix_scratch_bytes +
                                      (layout.matrices_resident ? 0 : 2 * key_.matrix_piece_bytes);
-    const std::size_t for_witness =
-        scan_bytes(blocks, 1) + (witness_bytes_ < densest_bytes_ ? densest_bytes_ : 0);
-    return for_witness + std::max(for_msms, for_quotient) + padding_bytes;
+    const std::size_t bytes = scan_bytes(blocks, 1) + std::max(for_msms, for_quotient) + padding_bytes;
+    // A witness too dense for its lane takes its room from the MSMs.
+    if (msm_bytes > 0) return std::max(bytes, workspace_bytes(layout, 0));
+    return bytes + (witness_bytes_ < densest_bytes_ ? densest_bytes_ : 0);
   }
 
   /// Gives tables to as many groups as the budget covers, H first, since its scalars are always full-size.

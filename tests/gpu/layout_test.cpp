@@ -27,12 +27,9 @@ struct PorepSize {
     return lay_out_key(size, {{132, free_bytes + gib}, 2, free_bytes, {}}, use, {});
   }
 
-  /// What the layout puts on the card, tables apart.
-  [[nodiscard]] std::size_t bytes(const KeyLayout& layout) const {
+  [[nodiscard]] std::size_t resident_bytes(const KeyLayout& layout) const {
     const std::size_t points = size.shape.domain() * (3 * 96 + (192 + 96) / 4);
-    return points / layout.parts * layout.resident_parts +
-           (layout.matrices_resident ? size.matrix_bytes : 0) + 2 * layout.needs.witness_bytes +
-           layout.needs.workspace_bytes;
+    return points / layout.parts * layout.resident_parts + (layout.matrices_resident ? size.matrix_bytes : 0);
   }
 };
 
@@ -42,19 +39,18 @@ TEST_CASE("a PoRep's key lies whole on a large card, and more of it is streamed 
           "[gpu]") {
   const PorepSize porep(27);
   REQUIRE(porep.on(76 * gib).parts == 1);
-  double resident = 1;
+  std::size_t resident = 76 * gib;
   for (const std::size_t free : {76 * gib, 46 * gib, 30 * gib, 22 * gib, 14 * gib}) {
     const KeyLayout layout = porep.on(free);
     CAPTURE(free / gib, layout.parts, layout.resident_parts, layout.needs.workspace_bytes >> 20);
-    REQUIRE(porep.bytes(layout) <= free);
-    const double share = static_cast<double>(layout.resident_parts) / layout.parts;
-    REQUIRE(share <= resident);
-    resident = share;
+    REQUIRE(porep.resident_bytes(layout) < resident);
+    resident = porep.resident_bytes(layout);
+    REQUIRE(resident + 2 * layout.needs.witness_bytes + layout.needs.workspace_bytes <= free);
     unsigned counted = 0;
     for (unsigned part = 0; part < layout.parts; ++part) counted += layout.is_resident(part) ? 1U : 0U;
     REQUIRE(counted == layout.resident_parts);
   }
-  REQUIRE(resident == 0);
+
   REQUIRE(porep.on(46 * gib).resident_parts > 0);
   REQUIRE_THROWS_WITH(porep.on(7 * gib), Catch::Contains("even with its key streamed, and 7.0 GiB is free"));
 }

@@ -84,6 +84,12 @@ TEST_CASE("rows of every length, from empty to forty thousand terms, are summed"
                                             GENERATE(Form::snarkjs, Form::bellman)));
 }
 
+// Small enough for compute-sanitizer, and between them they launch every kernel of every group.
+TEST_CASE("small circuits of each kind are proved on every path", "[groth16][device][sanitize]") {
+  require_proved_everywhere(Instance::of(groth16::generate_porep_shaped(1500, 1)));
+  require_proved_everywhere(sums_of_lengths({3, 50, 1300}, Form::snarkjs));
+}
+
 TEST_CASE("a witness with one wrong value gives a proof that fails", "[groth16][device]") {
   Instance instance = Instance::of(
       groth16::generate_dense(CurveId::bls12_381, GENERATE(Form::snarkjs, Form::bellman), 100, 3));

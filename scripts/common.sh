@@ -1,0 +1,38 @@
+# shellcheck shell=bash
+# Shared by the scripts: moves to the checkout's root, and installs what is missing.
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+
+# need_packages PACKAGE...: installs those of Debian's packages that are missing.
+need_packages() {
+  if ! command -v dpkg-query >/dev/null; then
+    echo "This is not Debian or Ubuntu, so make sure that you have the equivalents of: $*" >&2
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  echo "Installing missing packages: ${missing[*]}" >&2
+  if ((EUID != 0)); then
+    if ! command -v sudo >/dev/null; then
+      echo "error: there is no sudo; as root, run: apt-get install ${missing[*]}" >&2
+      exit 3
+    fi
+    as_root=(sudo)
+  fi
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# need_circom: puts circom2 and snarkjs on the PATH, at the versions in package-lock.json.
+need_circom() {
+  command -v npm >/dev/null || need_packages ca-certificates nodejs npm
+  if ! cmp -s package-lock.json node_modules/.installed-lock.json; then
+    echo "Installing circom and snarkjs in node_modules/" >&2
+    npm ci --no-audit --no-fund --loglevel=error >&2
+    cp package-lock.json node_modules/.installed-lock.json
+  fi
+  PATH=$PWD/node_modules/.bin:$PATH
+}

@@ -1,0 +1,161 @@
+"""`verify` on proofs that are false, malformed or saved in other ways."""
+
+import json
+
+import pytest
+from tools import fails, load, proofmill, save, succeeds
+
+BASE_PRIME = {
+    "bn128": 0x30644E72E131A029B85045B68181585D97816A916871CA8D3C208C16D87CFD47,
+    "bls12381": 0x1A0111EA397FE69A4B1BA7B6434BACD764774B84F38512BF6730D2A0F6B0F6241EABFFFEB153FFFFB9FEFFFFFFFFAAAB,
+}
+ORDER = {
+    "bn128": 0x30644E72E131A029B85045B68181585D2833E84879B9709143E1F593F0000001,
+    "bls12381": 0x73EDA753299D7D483339D80809A1D80553BDA402FFFE5BFEFFFFFFFF00000001,
+}
+
+
+class Case:
+    def __init__(self, folder, out):
+        self.out = out
+        self.key, self.signals, self.proof = (load(folder / f"{name}.json") for name in ("vk", "public", "proof"))
+
+    def files(self):
+        values = {"vk": self.key, "public": self.signals, "proof": self.proof}
+        return [save(self.out / f"{name}.json", value) for name, value in values.items()]
+
+    def verify(self):
+        return proofmill("verify", *self.files())
+
+
+@pytest.fixture
+def case(made, curve, out):
+    return Case(made / curve / "bits", out)
+
+
+def twist_point(curve):
+    """A point of the twist with a real x. It is outside G2, which holds a vanishing share of them."""
+    q = BASE_PRIME[curve]
+    b = (4, 4) if curve == "bls12381" else (27 * pow(82, -1, q), -3 * pow(82, -1, q))
+    for x in range(1, 100):
+        real, imaginary = (x**3 + b[0]) % q, b[1] % q
+        norm = pow(real**2 + imaginary**2, (q + 1) // 4, q)
+        y0 = pow((real + norm) * pow(2, -1, q), (q + 1) // 4, q)
+        y1 = imaginary * pow(2 * y0, -1, q) % q
+        if (y0**2 - y1**2) % q == real:
+            return [[str(x), "0"], [str(y0), str(y1)], ["1", "0"]]
+    raise AssertionError
+
+
+def test_another_signal_is_a_no(case):
+    case.signals[1] = "18"
+    fails(case.verify(), 1, "pairing equation")
+
+
+def test_exchanged_points_are_a_no(case):
+    case.proof["pi_a"], case.proof["pi_c"] = case.proof["pi_c"], case.proof["pi_a"]
+    fails(case.verify(), 1, "pairing equation")
+
+
+def test_a_proof_of_infinities_is_a_no(case):
+    case.proof |= {"pi_a": ["0", "1", "0"], "pi_b": [["0", "0"], ["1", "0"], ["0", "0"]], "pi_c": ["0", "1", "0"]}
+    fails(case.verify(), 1, "pairing equation")
+
+
+def test_a_signal_of_r_or_more_is_refused(case, curve):
+    for excess in (ORDER[curve], 2**256, ORDER[curve] * 2**256):
+        case.signals[1] = str(17 + excess)
+        fails(case.verify(), 1, "public signal 1 is not below")
+
+
+def test_a_signal_that_is_zero_may_not_be_left_out_or_added(made, curve, out):
+    case = Case(made / curve / "zero_output", out)
+    assert case.signals == ["0"]
+    for case.signals in ([], ["0", "0"]):
+        fails(case.verify(), 1, f"{len(case.signals)} public signals", "expects 1")
+
+
+def test_a_point_off_the_curve_is_refused(case, curve):
+    x, y, _ = map(int, case.proof["pi_c"])
+    for point in ((x, y + 1), (x + BASE_PRIME[curve], y), (0, 0)):
+        case.proof["pi_c"] = [*map(str, point), "1"]
+        fails(case.verify(), 1, "pi_c is not on the curve")
+
+
+def test_a_point_outside_g2_is_refused(case, curve):
+    case.proof["pi_b"] = twist_point(curve)
+    fails(case.verify(), 1, "pi_b is outside the subgroup")
+    case.key["vk_delta_2"] = twist_point(curve)
+    fails(case.verify(), 2, "delta is outside the subgroup")
+
+
+def test_a_point_of_order_three_is_refused(made, out):
+    case = Case(made / "bls12381/bits", out)
+    case.proof["pi_a"] = ["0", "2", "1"]
+    fails(case.verify(), 1, "pi_a is outside the subgroup")
+
+
+@pytest.mark.parametrize(
+    ("file", "change", "cause"),
+    [
+        ("proof", {"protocol": "plonk"}, '"plonk"'),
+        ("proof", {"curve": "pallas\n\x1b[2J"}, 'unknown curve "pallas\\x0a\\x1b[2J"'),
+        ("proof", {"curve": "bls12381"}, "is a proof on BLS12-381, but the key is for BN254"),
+        ("proof", {"pi_a": None}, "pi_a should be a list, but is null"),
+        ("proof", {"pi_a": ["1"]}, "pi_a should be a list of 3"),
+        ("proof", {"pi_a": ["1", "2", "5"]}, "pi_a[2] should be 1"),
+        ("proof", {"pi_b": ["1", "2", "1"]}, "pi_b[0] should be a list"),
+        ("key", {"nPublic": 3}, "nPublic should be 2"),
+        ("key", {"IC": []}, "IC is empty"),
+        ("key", {"vk_alpha_1": ["0", "1", "0"]}, "alpha is the point at infinity"),
+    ],
+)
+def test_a_malformed_file_is_bad_input(made, out, file, change, cause):
+    case = Case(made / "bn128/bits", out)
+    getattr(case, file).update(change)
+    fails(case.verify(), 2, cause)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "is empty"),
+        ('["1", "17"', "not valid JSON"),
+        ('["1", "17"] x', "not valid JSON"),
+        ('["1", ""]', "[1] should be a whole number"),
+        ('["1", -17]', "[1] should be a whole number"),
+        ('["1", 17.5]', '"17.5"'),
+        ('["1", ["17"]]', "[1] should be a whole number"),
+        ('{"a": 1, "a": 2}', 'the key "a" twice'),
+        pytest.param("[" * 100_000, "nests more than", id="deep"),
+    ],
+)
+def test_malformed_signals_are_bad_input(chain, out, text, cause):
+    (out / "public.json").write_text(text)
+    fails(proofmill("verify", chain / "vk.json", out / "public.json", chain / "proof.json"), 2, "public.json", cause)
+
+
+def test_files_in_the_wrong_order_are_bad_input(chain):
+    key, signals, proof = chain / "vk.json", chain / "public.json", chain / "proof.json"
+    fails(proofmill("verify", key, proof, signals), 2, "their order")
+    fails(proofmill("verify", proof, signals, key), 2, "their order")
+    fails(proofmill("verify", chain / "key.zkey", signals, proof), 2, "key export")
+
+
+@pytest.mark.parametrize("spell", [int, hex, " {} ".format])
+def test_a_long_signal_is_read_exactly_however_it_is_spelt(chain, out, spell):
+    case = Case(chain, out)
+    value = int(case.signals[0])
+    assert value > 2**200
+    case.signals = [spell(value)]
+    succeeds(case.verify())
+    case.signals = [spell(value + 1)]
+    fails(case.verify(), 1)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_a_byte_order_mark_and_crlf_change_nothing(chain, out, encoding):
+    files = Case(chain, out).files()
+    for path in files:
+        path.write_bytes(("\ufeff" + json.dumps(load(path), indent=2).replace("\n", "\r\n")).encode(encoding))
+    succeeds(proofmill("verify", *files))
