@@ -75,7 +75,7 @@ class CoordinatorActor final : public caf::event_based_actor {
     if (!partition) return;
     const Job& job = jobs_.job(partition->job);
     auto check = [id = *partition, verifier = circuits_.at(job.circuit), input = job.inputs[partition->index],
-                  outcome = std::move(ended.outcome)](unsigned /*member*/) {
+                  outcome = std::move(ended.outcome)] {
       return caf::make_message(message::PartitionEnded{id, verify_result(*verifier, *input, outcome)});
     };
     send(verifiers_, CrewTask{std::move(check), this});

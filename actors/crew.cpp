@@ -12,7 +12,7 @@ using IdleAtom = caf::atom_constant<caf::atom("idle")>;
 caf::behavior member_actor(caf::event_based_actor* self, const caf::actor& crew, unsigned index) {
   return {[=](CrewTask& task) {
     // The task goes before its answer does, so whoever is answered knows that what it held is released.
-    caf::message answer = std::exchange(task.run, nullptr)(index);
+    caf::message answer = std::exchange(task.run, nullptr)();
     self->send(crew, IdleAtom::value, index);
     self->send(task.reply_to, std::move(answer));
   }};

@@ -8,9 +8,9 @@
 
 namespace proofmill {
 
-/// Blocking work for a crew. `run` is told which member has it, and what it returns is sent to `reply_to`.
+/// Blocking work for a crew. What `run` returns is sent to `reply_to`.
 struct CrewTask {
-  std::function<caf::message(unsigned member)> run;
+  std::function<caf::message()> run;
   caf::actor reply_to;
 };
 

@@ -45,7 +45,7 @@ EmbeddedFarm::EmbeddedFarm(const std::shared_ptr<Engine>& engine) : actors_(std:
     return coordinator->spawn<caf::linked>(node_actor, caf::actor(coordinator), engine);
   };
   // Only a card makes proofs faster than one thread verifies them.
-  const unsigned verifiers = std::min(thread_count(), 2 * engine->lanes() - 1);
+  const unsigned verifiers = std::min(thread_count(), engine->concurrency());
   actors_->coordinator = spawn_coordinator(actors_->system, {spawn_node, node_slots(*engine)}, verifiers);
 }
 

@@ -11,10 +11,10 @@ namespace proofmill {
 caf::behavior engine_actor(caf::event_based_actor* self, const caf::actor& node,
                            const std::shared_ptr<Engine>& engine) {
   const auto keys = std::make_shared<KeyCache>(engine);
-  const caf::actor lanes = spawn_crew(self, engine->lanes());
+  const caf::actor crew = spawn_crew(self, engine->concurrency());
   return {
       [=](message::LoadKey& request) {
-        auto load = [keys, request = std::move(request)](unsigned /*lane*/) {
+        auto load = [keys, request = std::move(request)] {
           message::KeyLoaded answer{request.circuit, std::nullopt};
           try {
             keys->load(request.circuit, request.key, request.use);
@@ -23,15 +23,14 @@ caf::behavior engine_actor(caf::event_based_actor* self, const caf::actor& node,
           }
           return caf::make_message(std::move(answer));
         };
-        self->send(lanes, CrewTask{std::move(load), node});
+        self->send(crew, CrewTask{std::move(load), node});
       },
       [=](message::Prove& request) {
-        auto prove = [keys, request = std::move(request)](unsigned lane) {
-          Outcome outcome =
-              capture([&] { return keys->prover(request.circuit)->prove(request.witness, lane); });
+        auto prove = [keys, request = std::move(request)] {
+          Outcome outcome = capture([&] { return keys->prover(request.circuit)->prove(request.witness); });
           return caf::make_message(message::AttemptEnded{request.attempt, std::move(outcome)});
         };
-        self->send(lanes, CrewTask{std::move(prove), node});
+        self->send(crew, CrewTask{std::move(prove), node});
       },
   };
 }

@@ -7,8 +7,8 @@
 
 namespace proofmill {
 
-/// How many partitions keep a node with this engine busy: one on each lane, and one more ready for each.
-[[nodiscard]] inline unsigned node_slots(const Engine& engine) { return 2 * engine.lanes(); }
+/// How many partitions keep a node with this engine busy: those under way, and one more ready for each.
+[[nodiscard]] inline unsigned node_slots(const Engine& engine) { return 2 * engine.concurrency(); }
 
 /// A worker node. It takes LoadKey and StartAttempt, and answers `coordinator`. An attempt goes to a
 /// synthesis thread and then to the engine's actor.

@@ -30,7 +30,7 @@ string(REPLACE ";" ", " targets "${targets}")
 set_source_files_properties(runtime.cpp PROPERTIES COMPILE_DEFINITIONS "PROOFMILL_CUDA_TARGETS=\"${targets}\"")
 
 foreach(group Bn254G1 Bn254G2 Bls12G1 Bls12G2)
-  add_library(proofmill_gpu_${group} OBJECT msm/group_kernels.cu)
+  add_library(proofmill_gpu_${group} OBJECT msm/affine_kernel.cu msm/group_kernels.cu)
   target_compile_definitions(proofmill_gpu_${group} PRIVATE PM_GROUP=${group})
   target_sources(proofmill_gpu PRIVATE $<TARGET_OBJECTS:proofmill_gpu_${group}>)
 endforeach()

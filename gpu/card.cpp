@@ -38,9 +38,23 @@ Card::Card(unsigned index, const Tuning& tuning)
   size_.memory_bytes = std::min(size_.memory_bytes, tuning.memory_bytes.value_or(size_.memory_bytes));
 }
 
-std::shared_lock<std::shared_mutex> Card::enter_to_prove() {
-  PM_CUDA(cudaSetDevice(static_cast<int>(index_)));
-  return std::shared_lock(mutex_);
+Card::Lease::Lease(Card& card, const BufferNeeds& needs) : card_(&card), entered_(card.mutex_) {
+  PM_CUDA(cudaSetDevice(static_cast<int>(card.index_)));
+  std::unique_lock lock(card.lease_mutex_);
+  card.lane_freed_.wait(lock, [&] {
+    index_ = static_cast<unsigned>(std::ranges::find(card.leased_, false) - card.leased_.begin());
+    return index_ < lane_count;
+  });
+  card.leased_[index_] = true;
+  // A small proof cannot fill the card, so each lane has a workspace of its own for those, and they overlap.
+  workspace_ =
+      &card.workspaces_[card.workspaces_[index_].memory.size() >= needs.workspace_bytes ? index_ : 0];
+}
+
+Card::Lease::~Lease() {
+  const std::scoped_lock lock(card_->lease_mutex_);
+  card_->leased_[index_] = false;
+  card_->lane_freed_.notify_one();
 }
 
 std::unique_lock<std::shared_mutex> Card::enter_to_load() {
@@ -66,10 +80,6 @@ void Card::reserve(const BufferNeeds& needs, std::size_t results_bytes) {
   grow(workspaces_[0].memory, needs.workspace_bytes);
   if (needs.workspace_bytes > std::min(size_.memory_bytes / 32, room(0).free_bytes / 4)) return;
   for (Workspace& workspace : workspaces_) grow(workspace.memory, needs.workspace_bytes);
-}
-
-Workspace& Card::workspace(unsigned lane, const BufferNeeds& needs) {
-  return workspaces_[workspaces_[lane].memory.size() >= needs.workspace_bytes ? lane : 0];
 }
 
 }  // namespace proofmill::gpu

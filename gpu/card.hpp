@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <condition_variable>
 #include <mutex>
 #include <shared_mutex>
 #include "gpu/arena.hpp"
@@ -57,10 +58,29 @@ class Card {
   /// With the memory cut to the cap, if there is one.
   [[nodiscard]] const CardSize& size() const { return size_; }
   [[nodiscard]] const Tuning& tuning() const { return tuning_; }
-  [[nodiscard]] Lane& lane(unsigned index) { return lanes_.at(index); }
+  /// For loading a key.
+  [[nodiscard]] const Stream& loading_stream() const { return lanes_[0].streams.main; }
 
-  /// Makes the card current on this thread, and keeps out loading (for a proof) or everything (for loading).
-  [[nodiscard]] std::shared_lock<std::shared_mutex> enter_to_prove();
+  /// The use of a lane, and of the workspace that goes with it. No key loads while there is one.
+  class Lease {
+   public:
+    /// Waits for a free lane, and makes the card current on this thread.
+    Lease(Card& card, const BufferNeeds& needs);
+    Lease(const Lease&) = delete;
+    Lease& operator=(const Lease&) = delete;
+    ~Lease();
+
+    [[nodiscard]] Lane& lane() const { return card_->lanes_[index_]; }
+    [[nodiscard]] Workspace& workspace() const { return *workspace_; }
+
+   private:
+    Card* card_;
+    std::shared_lock<std::shared_mutex> entered_;
+    unsigned index_ = 0;
+    Workspace* workspace_ = nullptr;
+  };
+
+  /// Makes the card current on this thread, and keeps out proofs and other loading.
   [[nodiscard]] std::unique_lock<std::shared_mutex> enter_to_load();
 
   /// What a new key can have, once this much more is taken.
@@ -69,15 +89,15 @@ class Card {
   /// Grows the lanes' buffers and the workspace.
   void reserve(const BufferNeeds& needs, std::size_t results_bytes);
 
-  /// A small proof cannot fill the card, so each lane has a workspace of its own for those, and they overlap.
-  [[nodiscard]] Workspace& workspace(unsigned lane, const BufferNeeds& needs);
-
  private:
   unsigned index_;
   CardSize size_;
   Tuning tuning_;
   std::size_t results_bytes_ = 0;
   std::shared_mutex mutex_;
+  std::mutex lease_mutex_;
+  std::condition_variable lane_freed_;
+  std::array<bool, lane_count> leased_{};
   std::array<Lane, lane_count> lanes_;
   std::array<Workspace, lane_count> workspaces_;
 };

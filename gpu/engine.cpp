@@ -17,7 +17,8 @@ class CudaEngine final : public Engine {
     return fmt::format("cuda:{} ({})", index_, properties.name);
   }
 
-  [[nodiscard]] unsigned lanes() const override { return Card::lane_count; }
+  /// One on each lane, and one that the host is finishing.
+  [[nodiscard]] unsigned concurrency() const override { return Card::lane_count + 1; }
 
   [[nodiscard]] WitnessAllocator witness_allocator() const override {
     return [index = index_](std::size_t bytes) {

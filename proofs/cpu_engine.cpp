@@ -12,7 +12,7 @@ class CpuEngine final : public Engine {
   [[nodiscard]] std::string name() const override {
     return "cpu (" + format_count(thread_count(), "thread") + ")";
   }
-  [[nodiscard]] unsigned lanes() const override { return 1; }
+  [[nodiscard]] unsigned concurrency() const override { return 1; }
   [[nodiscard]] WitnessAllocator witness_allocator() const override { return allocate_pageable; }
 
   [[nodiscard]] std::unique_ptr<Prover> load(std::shared_ptr<const groth16::AnyKey> key,

@@ -6,7 +6,7 @@
 
 namespace proofmill {
 
-/// The engine that every host has. It has one lane, since one proof keeps all threads busy.
+/// The engine that every host has. One proof keeps all threads busy.
 [[nodiscard]] std::unique_ptr<Engine> make_cpu_engine();
 
 }  // namespace proofmill

@@ -48,8 +48,8 @@ class Prover {
  public:
   virtual ~Prover() = default;
 
-  /// Blocks until the proof is made. Calls on different lanes may overlap; a lane takes one at a time.
-  [[nodiscard]] virtual Proved prove(const PackedWitness& witness, unsigned lane) = 0;
+  /// Blocks until the proof is made. Safe to call from several threads.
+  [[nodiscard]] virtual Proved prove(const PackedWitness& witness) = 0;
 };
 
 class Engine {
@@ -59,8 +59,8 @@ class Engine {
   /// The device, for people: "cpu (16 threads)".
   [[nodiscard]] virtual std::string name() const = 0;
 
-  /// How many proofs may be under way at once.
-  [[nodiscard]] virtual unsigned lanes() const = 0;
+  /// How many proofs under way at once keep the device busy.
+  [[nodiscard]] virtual unsigned concurrency() const = 0;
 
   /// Memory from which this engine reads a witness fastest. The allocator may outlive the engine.
   [[nodiscard]] virtual WitnessAllocator witness_allocator() const = 0;

@@ -9,8 +9,7 @@
 
 namespace proofmill {
 
-/// The keys that are loaded on one engine. They stay between proofs. Safe to share between the engine's
-/// lanes.
+/// The keys that are loaded on one engine. They stay between proofs. Safe to share between threads.
 class KeyCache {
  public:
   explicit KeyCache(std::shared_ptr<Engine> engine) : engine_(std::move(engine)) {}

@@ -65,7 +65,7 @@ template <class Curve>
 DeviceKey::DeviceKey(Card& card, std::shared_ptr<const groth16::AnyKey> owner,
                      const groth16::ProvingKey<Curve>& key, KeyUse use)
     : shape_(key.circuit.shape) {
-  const Stream& stream = card.lane(0).streams.main;
+  const Stream& stream = card.loading_stream();
   KeySize size{shape_, 0, 0, 0, {}};
   groups_ = group_queries(key, size);
 

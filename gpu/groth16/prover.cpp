@@ -17,8 +17,12 @@ namespace {
 struct QueuedMsm {
   QueryId id;
   MsmPlan plan;
-  const std::byte* totals;
+  IndexRange totals;  ///< Among the lane's results, in bytes.
 };
+
+std::uint32_t next_totals_at(const std::vector<QueuedMsm>& queued) {
+  return queued.empty() ? 0 : queued.back().totals.end;
+}
 
 /// The steps that compute_quotient asks for, on one lane.
 template <class Fr>
@@ -50,27 +54,33 @@ class CudaProver final : public Prover {
       : card_(card),
         blinding_(key.blinding()),
         ntt_(root_generator(key.circuit.shape.form), key.circuit.shape.log_domain, card.size(), card.tuning(),
-             card.lane(0).streams.main),
+             card.loading_stream()),
         key_(card, owner, key, use) {}
 
-  Proved prove(const PackedWitness& witness, unsigned lane_index) override {
+  Proved prove(const PackedWitness& witness) override {
     require_fit(key_.shape(), witness);
-    const auto entered = card_.enter_to_prove();
-    Lane& lane = card_.lane(lane_index);
+    Proved proved;
     std::vector<QueuedMsm> queued;
-    try {
-      queued = enqueue(witness, lane, card_.workspace(lane_index, key_.layout().needs));
-    } catch (...) {
-      lane.streams.drain();  // The upload must not outlive the caller's witness.
-      throw;
+    Buffer<std::byte> totals;
+    {
+      const Card::Lease lease(card_, key_.layout().needs);
+      Lane& lane = lease.lane();
+      try {
+        queued = enqueue(witness, lane, lease.workspace());
+      } catch (...) {
+        lane.streams.drain();  // The upload must not outlive the caller's witness.
+        throw;
+      }
+      proved.phases = lane.clock.finish();
+      totals = Buffer<std::byte>::copy_of({lane.results.get(), next_totals_at(queued)});
     }
-    Proved proved{{}, lane.clock.finish()};
 
     const Stopwatch watch;
     groth16::Sums<Curve> sums{};
     for (const QueuedMsm& msm : queued) {
-      with_query(sums, msm.id,
-                 [&]<class Group>(Xyzz<Group>& sum) { sum += finish_msm<Group>(msm.plan, msm.totals); });
+      with_query(sums, msm.id, [&]<class Group>(Xyzz<Group>& sum) {
+        sum += finish_msm<Group>(msm.plan, &totals[msm.totals.begin]);
+      });
     }
     proved.proof = groth16::blind(blinding_, sums).encode();
     proved.phases.push_back({"finish", watch.elapsed_ms()});
@@ -148,9 +158,9 @@ class CudaProver final : public Prover {
     const MsmPlan plan = plan_msm(shape, card_.size(), arena.left(), card_.tuning());
     std::vector<MsmTarget> targets;
     for (std::size_t i = 0; i < group.ids.size(); ++i) {
-      std::byte* const totals = lane.results.get() + queued.size() * msm_totals_bytes;
-      targets.push_back({group.kernels[i], points[i], totals});
-      queued.push_back({group.ids[i], plan, totals});
+      const std::uint32_t at = next_totals_at(queued);
+      targets.push_back({group.kernels[i], points[i], lane.results.get() + at});
+      queued.push_back({group.ids[i], plan, {at, at + totals_bytes(plan, shape.queries[i])}});
     }
     enqueue_msm(shape, plan, card_.size(), terms, targets, arena, lane.streams);
   }

@@ -2,12 +2,9 @@
 
 // Filling and folding buckets in XYZZ.
 
-#include "gpu/msm/warp_gather.cuh"
+#include "gpu/msm/points.cuh"
 
 namespace proofmill::gpu {
-
-template <class Group>
-inline constexpr unsigned point_blocks = GroupTraits{sizeof(Affine<Group>)}.blocks_per_multiprocessor();
 
 inline constexpr std::uint32_t no_bucket = 0xffffffff;
 
@@ -24,30 +21,24 @@ __global__ void __launch_bounds__(point_block_threads, point_blocks<Group>)
                       Xyzz<Group>* __restrict__ buckets, Xyzz<Group>* __restrict__ heads,
                       std::uint32_t* __restrict__ head_buckets) {
   const std::size_t chunk = thread_index();
+  if (chunk >= chunks) return;
   const std::uint32_t length = (*count + chunks - 1) / chunks;
   auto entry = static_cast<std::uint32_t>(min(chunk * length, std::size_t{*count}));
   const std::uint32_t end = min(entry + length, *count);
   std::uint32_t bucket = entry < end ? entry_buckets[entry] : no_bucket;
   bool in_head = entry < end && entry > 0 && entry_buckets[entry - 1] == bucket;
-  if (chunk < chunks) head_buckets[chunk] = in_head ? bucket : no_bucket;
+  head_buckets[chunk] = in_head ? bucket : no_bucket;
+  if (entry >= end) return;
 
-  __shared__ WarpPoints<Affine<Group>> all_staged[point_block_threads / warp_threads];
-  WarpPoints<Affine<Group>>& staged = all_staged[threadIdx.x / warp_threads];
-  const auto ref_at = [&](std::uint32_t i) { return i >= end ? no_point : (refs != nullptr ? refs[i] : i); };
-  PointRef coming = ref_at(entry);
-  PointRef later = ref_at(entry + 1);
-  staged.template fetch<Affine<Group>>(points, coming);
   Xyzz<Group> sum{};
-  for (; __any_sync(0xffffffff, entry < end); ++entry) {
-    await_fetches();
-    const Affine<Group> point = with_sign(staged.template read<Affine<Group>>(), coming);
-    __syncwarp();
-    coming = later;
-    staged.template fetch<Affine<Group>>(points, coming);
-    later = ref_at(entry + 2);
-    if (entry >= end) continue;
-
-    const std::uint32_t next_bucket = entry + 1 < end ? entry_buckets[entry + 1] : no_bucket;
+  PointRef ref = refs != nullptr ? refs[entry] : entry;
+  while (entry < end) {
+    const Affine<Group> point = load_point(points, ref);
+    std::uint32_t next_bucket = no_bucket;
+    if (++entry < end) {
+      next_bucket = entry_buckets[entry];
+      ref = refs != nullptr ? refs[entry] : entry;
+    }
     sum += point;
     if (next_bucket != bucket) {
       (in_head ? heads[chunk] : buckets[bucket]) = sum;

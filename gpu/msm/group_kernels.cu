@@ -1,6 +1,5 @@
 // Compiled once for each group, which the build names in PM_GROUP.
 
-#include "gpu/msm/affine_kernel.cuh"
 #include "gpu/msm/bucket_kernels.cuh"
 #include "gpu/msm/group_kernels.hpp"
 #include "gpu/msm/table_kernels.cuh"
@@ -29,8 +28,7 @@ class Kernels final : public GroupKernels {
   void add_pairs(const std::byte* points, const PointPair* operands, const std::uint32_t* count,
                  std::byte* sums, std::byte* prefix_products, std::uint32_t threads,
                  const Stream& stream) const override {
-    PM_LAUNCH(add_pairs_kernel<Group>, threads, affine_block_threads, stream, as<Point>(points), operands,
-              count, as<Point>(sums), as<Piece>(prefix_products));
+    launch_add_pairs(as<Point>(points), operands, count, as<Point>(sums), prefix_products, threads, stream);
   }
 
   void fill_buckets(const std::byte* points, const PointRef* refs, const std::uint32_t* entry_buckets,

@@ -12,10 +12,15 @@ namespace proofmill::gpu {
 /// Room for one query's totals: a point for each bit of each window, at most.
 inline constexpr std::size_t msm_totals_bytes = 2 * std::size_t{256} * sizeof(Xyzz<Bls12G2>);
 
+[[nodiscard]] inline std::uint32_t totals_bytes(const MsmPlan& plan, const GroupTraits& group) {
+  return static_cast<std::uint32_t>(2 * group.point_bytes) * plan.sets(plan.windows.count) *
+         plan.windows.max_width();
+}
+
 struct MsmTarget {
   const GroupKernels* kernels;
   const std::byte* points;
-  std::byte* totals;  ///< Pinned memory of msm_totals_bytes, which the card writes.
+  std::byte* totals;  ///< Pinned memory, which the card writes.
 };
 
 /// Queues the MSMs of all targets over the same terms, and allocates and waits for nothing.

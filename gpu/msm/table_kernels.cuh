@@ -2,7 +2,7 @@
 
 // The kernels that run when a key is loaded.
 
-#include "gpu/msm/bucket_kernels.cuh"
+#include "gpu/msm/points.cuh"
 
 namespace proofmill::gpu {
 

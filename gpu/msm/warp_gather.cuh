@@ -65,15 +65,4 @@ __device__ __forceinline__ void await_fetches() {
   __syncwarp();
 }
 
-template <class Group>
-__device__ __forceinline__ Affine<Group> with_sign(Affine<Group> point, PointRef ref) {
-  if ((ref & negated) != 0) point.y = -point.y;
-  return point;
-}
-
-template <class Group>
-__device__ __forceinline__ Affine<Group> load_point(const Affine<Group>* __restrict__ points, PointRef ref) {
-  return with_sign(points[ref & ~negated], ref);
-}
-
 }  // namespace proofmill::gpu

@@ -58,28 +58,31 @@ struct Tile {
   }
 };
 
-/// The butterflies (low[i], high[i]) of one node.
-template <bool Forward, unsigned Count, class Field>
+/// The butterflies (low[i], high[i]) of one node. In a `Plain` tile no node is 0, whose twiddle needs no
+/// product, and none lies past the table, so nothing branches.
+template <bool Forward, bool Plain, unsigned Count, class Field>
 __device__ __forceinline__ void butterflies(Field* low, Field* high, std::uint32_t node,
                                             const Twiddles<Field>& twiddles) {
-  const Field twiddle = twiddles[Forward || node == 0 ? node : mirror_node(node)];
+  const bool trivial = !Plain && node == 0;
+  const std::uint32_t place = Forward || trivial ? node : mirror_node(node);
+  const Field twiddle = Plain ? twiddles.table[place] : twiddles[place];
 #pragma unroll
   for (unsigned i = 0; i < Count; ++i) {
     if constexpr (Forward) {
-      if (node != 0) high[i] *= twiddle;
+      if (!trivial) high[i] *= twiddle;
       const Field sum = low[i] + high[i];
       high[i] = low[i] - high[i];
       low[i] = sum;
     } else {
       const Field difference = high[i] - low[i];
       low[i] += high[i];
-      high[i] = node != 0 ? difference * twiddle : -difference;
+      high[i] = trivial ? -difference : difference * twiddle;
     }
   }
 }
 
 /// The levels that join bits [bit, bit + Levels) of the index in the tile.
-template <bool Forward, unsigned Levels, class Field>
+template <bool Forward, bool Plain, unsigned Levels, class Field>
 __device__ __forceinline__ void step(Tile<Field>& tile, unsigned log_tile, unsigned bit,
                                      std::uint32_t tile_node, const Twiddles<Field>& twiddles) {
   constexpr unsigned size = 1U << Levels;
@@ -90,16 +93,31 @@ __device__ __forceinline__ void step(Tile<Field>& tile, unsigned log_tile, unsig
     Field v[size];
 #pragma unroll
     for (unsigned i = 0; i < size; ++i) v[i] = tile.load(first ^ Tile<Field>::slot(i << bit));
-    if constexpr (Forward) butterflies<true, size / 2>(v, v + size / 2, node, twiddles);
+    if constexpr (Forward) butterflies<true, Plain, size / 2>(v, v + size / 2, node, twiddles);
     if constexpr (Levels == 2) {
-      butterflies<Forward, 1>(v, v + 1, 2 * node, twiddles);
-      butterflies<Forward, 1>(v + 2, v + 3, 2 * node + 1, twiddles);
+      butterflies<Forward, Plain, 1>(v, v + 1, 2 * node, twiddles);
+      butterflies<Forward, Plain, 1>(v + 2, v + 3, 2 * node + 1, twiddles);
     }
-    if constexpr (!Forward) butterflies<false, size / 2>(v, v + size / 2, node, twiddles);
+    if constexpr (!Forward) butterflies<false, Plain, size / 2>(v, v + size / 2, node, twiddles);
 #pragma unroll
     for (unsigned i = 0; i < size; ++i) tile.store(first ^ Tile<Field>::slot(i << bit), v[i]);
   }
   __syncthreads();
+}
+
+template <bool Forward, bool Plain, class Field>
+__device__ __forceinline__ void take_levels(Tile<Field>& tile, const Pass& pass, std::uint32_t node,
+                                            const Twiddles<Field>& twiddles) {
+  const unsigned levels = pass.log_tile - pass.log_columns;
+  if (Forward && levels % 2 != 0)
+    step<Forward, Plain, 1>(tile, pass.log_tile, pass.log_tile - 1, node, twiddles);
+#pragma unroll 1
+  for (unsigned i = 0; i < levels / 2; ++i) {
+    const unsigned bit = pass.log_columns + 2 * (Forward ? levels / 2 - 1 - i : i);
+    step<Forward, Plain, 2>(tile, pass.log_tile, bit, node, twiddles);
+  }
+  if (!Forward && levels % 2 != 0)
+    step<Forward, Plain, 1>(tile, pass.log_tile, pass.log_tile - 1, node, twiddles);
 }
 
 template <bool Forward, class Field>
@@ -130,13 +148,12 @@ __global__ void __launch_bounds__(tile_threads, 3)
   for_each_half([](ulonglong2& shared, const ulonglong2& global) { shared = global; });
   __syncthreads();
   const std::uint32_t node = pass.first_node + subtree;
-  if (Forward && levels % 2 != 0) step<Forward, 1>(tile, pass.log_tile, pass.log_tile - 1, node, twiddles);
-#pragma unroll 1
-  for (unsigned i = 0; i < levels / 2; ++i) {
-    const unsigned bit = pass.log_columns + 2 * (Forward ? levels / 2 - 1 - i : i);
-    step<Forward, 2>(tile, pass.log_tile, bit, node, twiddles);
+  // A node's mirror image lies in its own level, so the level's width is what must fit the table.
+  if (node != 0 && (32 - __clz(node)) + levels - 1 <= twiddles.log_table) {
+    take_levels<Forward, true>(tile, pass, node, twiddles);
+  } else {
+    take_levels<Forward, false>(tile, pass, node, twiddles);
   }
-  if (!Forward && levels % 2 != 0) step<Forward, 1>(tile, pass.log_tile, pass.log_tile - 1, node, twiddles);
   for_each_half([](const ulonglong2& shared, ulonglong2& global) { global = shared; });
 }
 

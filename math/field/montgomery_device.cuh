@@ -10,6 +10,12 @@
 
 #include "math/field/modulus.hpp"
 
+// Products whose operands have more words than this are calls: a point addition with ten wide ones inlined
+// overflows the instruction cache.
+#ifndef PM_MAX_INLINE_WORDS
+#define PM_MAX_INLINE_WORDS 16
+#endif
+
 namespace proofmill {
 
 template <class M>
@@ -53,8 +59,7 @@ class DeviceMontgomery {
   }
 
  private:
-  // A point addition with ten wide products inlined overflows the instruction cache.
-  static constexpr int max_inline_words = 16;
+  static constexpr int max_inline_words = PM_MAX_INLINE_WORDS;
 
   static constexpr bool has_simple_low_limb = M::value.limb[0] == 0xffffffff00000001;
 
@@ -171,7 +176,7 @@ class DeviceMontgomery {
     Word* odd = sum.part[1 - row % 2] + row;
     Word multiple;  // Hidden from the assembler, which would fold the negation in and split the products.
     asm volatile("{ .reg .u32 t; not.b32 t, %1; add.u32 %0, t, 1; }" : "=r"(multiple) : "r"(even[0]));
-    const Word high = multiple - (multiple != 0 ? 1 : 0);
+    const Word high = min(multiple, ~even[0]);
     if (row > 0) {
       asm volatile("addc.cc.u32 %0, %0, %1;" : "+r"(odd[1]) : "r"(even[0]));
     } else {

@@ -93,7 +93,7 @@ class CpuProver final : public Prover {
         h_(key.h),
         b_g2_(key.b_g2) {}
 
-  Proved prove(const PackedWitness& packed, unsigned /*lane*/) override {
+  Proved prove(const PackedWitness& packed) override {
     const Circuit& circuit = key_.circuit;
     require_fit(circuit.shape, packed);
     Proved proved;

@@ -32,7 +32,7 @@ class BrokenSource final : public WitnessSource {
 class FullEngine final : public Engine {
  public:
   [[nodiscard]] std::string name() const override { return "a full card"; }
-  [[nodiscard]] unsigned lanes() const override { return 2; }
+  [[nodiscard]] unsigned concurrency() const override { return 2; }
   [[nodiscard]] WitnessAllocator witness_allocator() const override { return allocate_pageable; }
   [[nodiscard]] std::unique_ptr<Prover> load(std::shared_ptr<const groth16::AnyKey> /*key*/,
                                              KeyUse /*use*/) override {

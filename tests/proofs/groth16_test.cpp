@@ -15,7 +15,7 @@ namespace {
 using groth16::Form;
 
 Bytes prove(Engine& engine, const Instance& instance, KeyUse use = KeyUse::once) {
-  return engine.load(instance.key, use)->prove({instance.values, engine.witness_allocator()}, 0).proof;
+  return engine.load(instance.key, use)->prove({instance.values, engine.witness_allocator()}).proof;
 }
 
 void require_proved_everywhere(const Instance& instance) {
@@ -115,27 +115,27 @@ TEST_CASE("two proofs of one witness share no point", "[groth16][device]") {
   REQUIRE((first.a != second.a && first.b != second.b && first.c != second.c));
 }
 
-TEST_CASE("all lanes prove at once, each alternating between two resident keys", "[groth16][device]") {
+TEST_CASE("several threads prove at once, each alternating between two resident keys", "[groth16][device]") {
   const std::array instances{Instance::of(groth16::generate_dense(CurveId::bn254, Form::snarkjs, 300, 5)),
                              Instance::of(groth16::generate_porep_shaped(3000, 6))};
   // On a card, few wide windows make the workspace too large for each lane to have its own.
   const auto engine = open_engine(device(), GENERATE(gpu::Tuning{}, gpu::Tuning{.windows = 12}));
   const std::array provers{engine->load(instances[0].key, KeyUse::once),
                            engine->load(instances[1].key, KeyUse::once)};
-  std::vector<std::future<bool>> lanes;
-  lanes.reserve(engine->lanes());
-  for (unsigned lane = 0; lane < engine->lanes(); ++lane) {
-    lanes.push_back(std::async(std::launch::async, [&, lane] {
+  std::vector<std::future<bool>> threads;
+  threads.reserve(engine->concurrency());
+  for (unsigned thread = 0; thread < engine->concurrency(); ++thread) {
+    threads.push_back(std::async(std::launch::async, [&, thread] {
       bool valid = true;
-      for (unsigned i = lane; i < lane + 4; ++i) {
+      for (unsigned i = thread; i < thread + 4; ++i) {
         const Instance& instance = instances[i % 2];
-        valid &= instance.accepts(
-            provers[i % 2]->prove({instance.values, engine->witness_allocator()}, lane).proof);
+        valid &=
+            instance.accepts(provers[i % 2]->prove({instance.values, engine->witness_allocator()}).proof);
       }
       return valid;
     }));
   }
-  for (auto& lane : lanes) REQUIRE(lane.get());
+  for (auto& thread : threads) REQUIRE(thread.get());
 }
 
 TEST_CASE("the verifier refuses a proof with any byte changed, or with other signals", "[groth16]") {

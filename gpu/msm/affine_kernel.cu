@@ -1,10 +1,12 @@
-#pragma once
-
 // Affine additions with shared inversions. A thread walks its additions twice: forward, multiplying the
 // slopes' denominators together and saving each partial product; then, after one inversion, backward, peeling
 // them off. That is 5M + 1S an addition. The inversion runs mostly on the integer unit that products leave
 // idle.
 
+// This kernel has few enough products to inline even the wide ones, which saves moving their operands.
+#define PM_MAX_INLINE_WORDS 32
+
+#include "gpu/msm/points.cuh"
 #include "gpu/msm/warp_gather.cuh"
 
 namespace proofmill::gpu {
@@ -27,6 +29,7 @@ struct AffineWalk {
   struct Staged {
     WarpPoints<Point> first, second;
     Piece prefix[pieces_of<Field>][warp_threads];
+    PointPair operands[warp_threads];
   };
 
   const Point* __restrict__ points;
@@ -38,37 +41,44 @@ struct AffineWalk {
   std::uint32_t threads;
   std::uint32_t start;  ///< This thread's first addition in the batch.
 
-  /// Step i of a batch of `steps`; there is none for an i that has run off either end.
-  __device__ __forceinline__ PointPair pair_at(std::uint32_t i, std::uint32_t steps) const {
+  /// Starts fetching the operands of step i of `steps`. There are none for an i that has run off either end.
+  __device__ __forceinline__ void fetch_operands(std::uint32_t i, std::uint32_t steps) const {
     const std::uint32_t addition = start + i * threads;
-    return i < steps && addition < count ? operands[addition] : PointPair{no_point, no_point};
+    PointPair& slot = staged.operands[lane_index()];
+    if (i < steps && addition < count) {
+      __pipeline_memcpy_async(&slot, operands + addition, sizeof slot);
+    } else {
+      slot = {no_point, no_point};
+    }
   }
 
   __device__ __forceinline__ Piece* prefix_at(std::uint32_t i) const {
     return prefixes + i * pieces_of<Field> * threads;
   }
 
+  /// Starts fetching the points of the operands that have arrived, and the operands of step `next`.
   template <class Part>
-  __device__ __forceinline__ void fetch(PointPair pair) const {
-    __syncwarp();  // Every lane has read the last step's.
+  __device__ __forceinline__ PointPair advance(std::uint32_t next, std::uint32_t steps) const {
+    const PointPair pair = staged.operands[lane_index()];
+    __syncwarp();  // Every lane has read the last step's points.
     staged.first.template fetch<Part>(points, pair.first);
     staged.second.template fetch<Part>(points, pair.second);
+    fetch_operands(next, steps);
+    return pair;
   }
 
   /// The product of the batch's denominators.
   __device__ __forceinline__ Field forward(std::uint32_t steps) const {
     Field product = Field::one();
-    PointPair coming = pair_at(0, steps);
-    PointPair later = pair_at(1, steps);
-    fetch<Field>(coming);
+    fetch_operands(0, steps);
+    await_fetches();
+    PointPair coming = advance<Field>(1, steps);
     for (std::uint32_t i = 0; i < steps; ++i) {
       await_fetches();
       const Field x1 = staged.first.template read<Field>();
       const Field x2 = staged.second.template read<Field>();
       const PointPair pair = coming;
-      coming = later;
-      fetch<Field>(coming);
-      later = pair_at(i + 2, steps);
+      coming = advance<Field>(i + 2, steps);
       store_pieces(product, prefix_at(i), threads);
 
       Field run = x2 - x1;
@@ -83,26 +93,25 @@ struct AffineWalk {
   }
 
   __device__ __forceinline__ void backward(std::uint32_t steps, Field inverse) const {
-    const auto fetch_step = [&](std::uint32_t i, PointPair pair) {
-      fetch<Point>(pair);
+    const auto fetch_step = [&](std::uint32_t i) {
+      const PointPair pair = advance<Point>(i - 1, steps);
 #pragma unroll
       for (unsigned k = 0; k < pieces_of<Field>; ++k) {
         if (i < steps)
           __pipeline_memcpy_async(&staged.prefix[k][lane_index()], prefix_at(i) + k * threads, sizeof(Piece));
       }
+      return pair;
     };
-    PointPair coming = pair_at(steps - 1, steps);
-    PointPair later = pair_at(steps - 2, steps);
-    fetch_step(steps - 1, coming);
+    fetch_operands(steps - 1, steps);
+    await_fetches();
+    PointPair coming = fetch_step(steps - 1);
     for (std::uint32_t i = steps; i-- > 0;) {
       await_fetches();
       const PointPair pair = coming;
       Point p = with_sign(staged.first.template read<Point>(), pair.first);
       Point q = with_sign(staged.second.template read<Point>(), pair.second);
       const auto prefix = load_pieces<Field>(&staged.prefix[0][lane_index()], warp_threads);
-      coming = later;
-      fetch_step(i - 1, coming);
-      later = pair_at(i - 2, steps);
+      coming = fetch_step(i - 1);
 
       Field run = q.x - p.x;
       Field rise = q.y - p.y;
@@ -155,6 +164,14 @@ __global__ void __launch_bounds__(affine_block_threads, affine_blocks<Group>)
     left -= steps;
     steps = min(left, affine_batch);
   }
+}
+
+template <>
+void launch_add_pairs(const Affine<PM_GROUP>* points, const PointPair* operands, const std::uint32_t* count,
+                      Affine<PM_GROUP>* sums, std::byte* prefix_products, std::uint32_t threads,
+                      const Stream& stream) {
+  PM_LAUNCH(add_pairs_kernel<PM_GROUP>, threads, affine_block_threads, stream, points, operands, count, sums,
+            reinterpret_cast<Piece*>(prefix_products));
 }
 
 }  // namespace proofmill::gpu

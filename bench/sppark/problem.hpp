@@ -1,0 +1,11 @@
+#pragma once
+
+// sppark's headers redefine keywords, so ours stay behind this one. Both keep points in the same bytes.
+
+#include <cstddef>
+#include <functional>
+
+/// Calls `use` with distinct points, uniform scalars and their affine sum, in the group that the build names.
+void with_msm_problem(
+    unsigned log_size,
+    const std::function<void(const void* points, const void* scalars, const void* sum)>& use);
