@@ -38,8 +38,11 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
     file_ = Descriptor(open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
   } else {
     target_ = resolve(path_);
-    file_ = Descriptor(open(fs::path(target_).parent_path().c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666));
-    if (!file_) {  // NFS and a few other file systems have no unnamed files.
+    if (access("/proc/self/fd", F_OK) == 0) {
+      file_ =
+          Descriptor(open(fs::path(target_).parent_path().c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666));
+    }
+    if (!file_) {  // NFS has no unnamed files, and without /proc one cannot be given a name.
       staging_ = new_staging_path();
       file_ = Descriptor(open(staging_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
     }

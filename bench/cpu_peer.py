@@ -36,11 +36,29 @@ def prepare(main: str) -> Path:
         return folder
     folder.mkdir(parents=True, exist_ok=True)
     shutil.copy(ROOT / "bench/circuits.circom", folder)
-    (folder / "main.circom").write_text(f'pragma circom 2.1.0;\ninclude "circuits.circom";\ncomponent main = {main};\n')
+    (folder / "main.circom").write_text(
+        f'pragma circom 2.1.0;\ninclude "circuits.circom";\ncomponent main = {main};\n'
+    )
     (folder / "input.json").write_text('{"seed": "123456789123456789123456789"}')
     here = folder.relative_to(ROOT)
-    run("node_modules/.bin/circom2", here / "main.circom", "--r1cs", "--wasm", "-l", "node_modules", "-o", here)
-    run("node_modules/.bin/snarkjs", "wtns", "calculate", here / "main_js/main.wasm", here / "input.json", here / "witness.wtns")
+    run(
+        "node_modules/.bin/circom2",
+        here / "main.circom",
+        "--r1cs",
+        "--wasm",
+        "-l",
+        "node_modules",
+        "-o",
+        here,
+    )
+    run(
+        "node_modules/.bin/snarkjs",
+        "wtns",
+        "calculate",
+        here / "main_js/main.wasm",
+        here / "input.json",
+        here / "witness.wtns",
+    )
     run(PROOFMILL, "key", "dev-setup", here / "main.r1cs", here / "key.zkey")
     run(PROOFMILL, "key", "export", here / "key.zkey", here / "vk.json")
     return folder
@@ -68,7 +86,9 @@ def time_proof(folder: Path, prover: list[str | Path]) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("peer", type=Path, help="a prover that takes snarkjs's four arguments, as rapidsnark's does")
+    parser.add_argument(
+        "peer", type=Path, help="a prover that takes snarkjs's four arguments, as rapidsnark's does"
+    )
     parser.add_argument("--repeats", type=int, default=5)
     arguments = parser.parse_args()
     provers: list[list[str | Path]] = [[PROOFMILL, "prove", "--device", "cpu"], [arguments.peer.resolve()]]
@@ -79,7 +99,10 @@ def main() -> None:
         rounds = [[time_proof(folder, prover) for prover in provers] for _ in range(arguments.repeats)]
         ours, theirs = (statistics.median(times) for times in zip(*rounds, strict=True))
         constraints = count_constraints(folder / "main.r1cs")
-        print(f"| {circuit} | {constraints:,} | {ours:.3f} s | {theirs:.3f} s | {theirs / ours:.1f}× |", flush=True)
+        print(
+            f"| {circuit} | {constraints:,} | {ours:.3f} s | {theirs:.3f} s | {theirs / ours:.1f}× |",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

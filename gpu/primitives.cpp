@@ -33,7 +33,7 @@ MsmRuns<Group> run_msm(const PrimitiveRun& run, const groth16::Query<Group>& poi
     const Stopwatch watch;
     enqueue_msm(shape, plan, card, terms, {&target, 1}, {scratch.data(), scratch.size()}, streams);
     stream.wait();
-    runs.results.push_back(finish_msm<Group>(plan, totals.get()).to_affine());
+    runs.results.push_back(finish_msm<Group>(plan, target.totals).to_affine());
     runs.ms.push_back(watch.elapsed_ms());
   }
   return runs;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <mutex>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -44,7 +45,7 @@ std::optional<std::string> why_unusable(unsigned index) {
   if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) return "this host has no NVIDIA driver";
   int count = 0;
   cudaError_t status = cudaGetDeviceCount(&count);
-  if (status == cudaSuccess && index >= static_cast<unsigned>(count)) {
+  if (status == cudaSuccess && std::cmp_greater_equal(index, count)) {
     return "this host has " + format_count(static_cast<unsigned>(count), "card") + ", numbered from 0";
   }
   if (status == cudaSuccess) status = cudaSetDevice(static_cast<int>(index));

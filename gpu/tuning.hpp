@@ -9,12 +9,14 @@ namespace proofmill::gpu {
 /// are for benchmarks, which check the cost model, and for tests, which reach the paths of large inputs with
 /// small ones.
 struct Tuning {
-  std::optional<std::size_t> memory_bytes{};    ///< The most of the card to use, the driver's share included.
-  std::optional<unsigned> windows{};            ///< How many windows an MSM has.
-  std::optional<unsigned> windows_per_batch{};  ///< How many of them are sorted at once.
-  std::optional<unsigned> affine_rounds{};      ///< How many rounds of affine additions halve the buckets.
-  std::optional<unsigned> log_twiddles{};       ///< The size of the NTT's table.
-  std::optional<unsigned> parts{};              ///< Streams all of the key, in this many parts.
+  std::optional<std::size_t> memory_bytes =
+      std::nullopt;  ///< The most of the card to use, the driver's share included.
+  std::optional<unsigned> windows = std::nullopt;            ///< How many windows an MSM has.
+  std::optional<unsigned> windows_per_batch = std::nullopt;  ///< How many of them are sorted at once.
+  std::optional<unsigned> affine_rounds =
+      std::nullopt;  ///< How many rounds of affine additions halve the buckets.
+  std::optional<unsigned> log_twiddles = std::nullopt;  ///< The size of the NTT's table.
+  std::optional<unsigned> parts = std::nullopt;         ///< Streams all of the key, in this many parts.
 };
 
 }  // namespace proofmill::gpu

@@ -8,8 +8,8 @@
 
 namespace proofmill {
 
-/// A curve chosen at run time. The values are stored.
-enum class CurveId : std::uint8_t { bn254 = 1, bls12_381 = 2 };
+/// A curve chosen at run time.
+enum class CurveId : std::uint8_t { bn254, bls12_381 };
 
 template <class Curve>
 inline constexpr CurveId curve_id = std::is_same_v<Curve, Bn254> ? CurveId::bn254 : CurveId::bls12_381;

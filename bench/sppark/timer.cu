@@ -55,8 +55,7 @@ bool time_msm(unsigned log_size) {
     gpu.HtoD(&on_card[0], scalars, size);
     gpu.sync();
     point_t result;
-    print_median(
-        [&] { msm.invoke(result, static_cast<const affine_t::mem_t*>(nullptr), size, on_card, false); });
+    print_median([&] { msm.invoke(result, static_cast<const affine_t*>(nullptr), size, on_card, false); });
     const affine_t affine = result;
     correct = std::memcmp(&affine, sum, sizeof affine) == 0;
   });

@@ -33,8 +33,8 @@ MsmProblem<Group> make_msm_problem(const MsmBenchArguments& arguments) {
     Scalar sum{};
     for (std::size_t i = begin; i < end; ++i) {
       const U256 logarithm = problem.points.logarithms[i] = seeded_integer<Scalar>(random);
-      problem.scalars[i] =
-          equal ? common : (small ? U256{random.below(256)} : seeded_integer<Scalar>(random));
+      problem.scalars[i] = equal ? common : seeded_integer<Scalar>(random);
+      if (small) problem.scalars[i] = {random.below(256)};
       sum += Scalar{logarithm} * Scalar{problem.scalars[i]};
     }
     partial_sums[begin / grain] = sum;

@@ -26,7 +26,7 @@ class DeviceWireSet {
   [[nodiscard]] Counts count(const PackedWitness& witness) const;
 
   /// Queues the listing of those members, keeping the lists in `arena`.
-  [[nodiscard]] MsmTerms select(const WitnessView& witness, Counts counts, Arena& arena,
+  [[nodiscard]] MsmTerms select(const WitnessView& whole, Counts counts, Arena& arena,
                                 const Stream& stream) const;
 
  private:

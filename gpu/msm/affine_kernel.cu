@@ -4,7 +4,7 @@
 // idle.
 
 // This kernel has few enough products to inline even the wide ones, which saves moving their operands.
-#define PM_MAX_INLINE_WORDS 32
+#define PM_INLINE_WIDE_PRODUCTS
 
 #include "gpu/msm/points.cuh"
 #include "gpu/msm/warp_gather.cuh"
@@ -27,14 +27,15 @@ struct AffineWalk {
   using Point = Affine<Group>;
 
   struct Staged {
-    WarpPoints<Point> first, second;
+    WarpPoints<Group> first, second;
     Piece prefix[pieces_of<Field>][warp_threads];
     PointPair operands[warp_threads];
   };
 
-  const Point* __restrict__ points;
+  Points<Group> points;
   const PointPair* __restrict__ operands;
-  Point* __restrict__ sums;
+  Field* __restrict__ sums_x;
+  Field* __restrict__ sums_y;
   Piece* prefixes;
   Staged& staged;
   std::uint32_t count;
@@ -75,8 +76,8 @@ struct AffineWalk {
     PointPair coming = advance<Field>(1, steps);
     for (std::uint32_t i = 0; i < steps; ++i) {
       await_fetches();
-      const Field x1 = staged.first.template read<Field>();
-      const Field x2 = staged.second.template read<Field>();
+      const auto x1 = staged.first.template read<Field>();
+      const auto x2 = staged.second.template read<Field>();
       const PointPair pair = coming;
       coming = advance<Field>(i + 2, steps);
       store_pieces(product, prefix_at(i), threads);
@@ -90,6 +91,28 @@ struct AffineWalk {
       if (divides) product *= run;
     }
     return product;
+  }
+
+  /// p += q, where `inverse` is that of this denominator times `prefix`, and becomes that of `prefix`.
+  static __device__ __forceinline__ void add(Point& p, const Point& q, const Field& prefix, Field& inverse) {
+    Field run = q.x - p.x;
+    Field rise = q.y - p.y;
+    bool divides = true;
+    if (run.is_zero() || p.x.is_zero() || q.x.is_zero()) [[unlikely]] {
+      run = slope_run(p, q);
+      divides = !run.is_zero();
+      if (!divides) {
+        if (!q.is_infinity()) p = p.is_infinity() ? q : Point{};
+      } else if (p.x == q.x) {
+        rise = p.x.squared();
+        rise = rise.doubled() + rise;
+      }
+    }
+    if (!divides) return;
+    const Field slope = inverse * prefix * rise;
+    inverse *= run;
+    const Field x = slope.squared() - p.x - q.x;
+    p = {x, slope * (p.x - x) - p.y};
   }
 
   __device__ __forceinline__ void backward(std::uint32_t steps, Field inverse) const {
@@ -109,30 +132,15 @@ struct AffineWalk {
       await_fetches();
       const PointPair pair = coming;
       Point p = with_sign(staged.first.template read<Point>(), pair.first);
-      Point q = with_sign(staged.second.template read<Point>(), pair.second);
+      const Point q = with_sign(staged.second.template read<Point>(), pair.second);
       const auto prefix = load_pieces<Field>(&staged.prefix[0][lane_index()], warp_threads);
       coming = fetch_step(i - 1);
 
-      Field run = q.x - p.x;
-      Field rise = q.y - p.y;
-      bool divides = pair.second != no_point;
-      if (divides && (run.is_zero() || p.x.is_zero() || q.x.is_zero())) [[unlikely]] {
-        run = slope_run(p, q);
-        divides = !run.is_zero();
-        if (!divides) {
-          if (!q.is_infinity()) p = p.is_infinity() ? q : Point{};
-        } else if (p.x == q.x) {
-          rise = p.x.squared();
-          rise = rise.doubled() + rise;
-        }
+      if (pair.second != no_point) add(p, q, prefix, inverse);
+      if (pair.first != no_point) {
+        sums_x[start + i * threads] = p.x;
+        sums_y[start + i * threads] = p.y;
       }
-      if (divides) {
-        const Field slope = inverse * prefix * rise;
-        inverse *= run;
-        const Field x = slope.squared() - p.x - q.x;
-        p = {x, slope * (p.x - x) - p.y};
-      }
-      if (pair.first != no_point) sums[start + i * threads] = p;
     }
   }
 };
@@ -143,35 +151,32 @@ inline constexpr unsigned affine_blocks =
 
 template <class Group>
 __global__ void __launch_bounds__(affine_block_threads, affine_blocks<Group>)
-    add_pairs_kernel(const Affine<Group>* __restrict__ points, const PointPair* __restrict__ operands,
-                     const std::uint32_t* __restrict__ count, Affine<Group>* __restrict__ sums,
-                     Piece* prefixes) {
+    add_pairs_kernel(Points<Group> points, const PointPair* __restrict__ operands,
+                     const std::uint32_t* __restrict__ count, typename Group::Field* sums,
+                     std::size_t capacity, Piece* prefixes) {
   __shared__ typename AffineWalk<Group>::Staged staged[affine_block_threads / warp_threads];
   const std::uint32_t threads = gridDim.x * blockDim.x;
   const auto thread = static_cast<std::uint32_t>(thread_index());
-  AffineWalk<Group> walk{points, operands, sums,  prefixes + thread, staged[threadIdx.x / warp_threads],
-                         *count, threads,  thread};
+  AffineWalk<Group> walk{points,          operands,          sums,
+                         sums + capacity, prefixes + thread, staged[threadIdx.x / warp_threads],
+                         *count,          threads,           thread};
   const std::uint32_t first_lane = thread - lane_index();
   std::uint32_t left = first_lane < walk.count ? (walk.count - first_lane + threads - 1) / threads : 0;
 
-  // The forward walk waits on memory and the backward walk on products. Warps start with batches of different
-  // lengths, so that the two overlap.
-  const std::uint32_t stagger = (thread / warp_threads * 0x9e3779b9U) >> 30;
-  std::uint32_t steps = left > affine_batch ? affine_batch / 4 * (stagger + 1) : left;
   while (left > 0) {
+    const std::uint32_t steps = min(left, affine_batch);
     walk.backward(steps, walk.forward(steps).inverse());
     walk.start += steps * threads;
     left -= steps;
-    steps = min(left, affine_batch);
   }
 }
 
 template <>
-void launch_add_pairs(const Affine<PM_GROUP>* points, const PointPair* operands, const std::uint32_t* count,
-                      Affine<PM_GROUP>* sums, std::byte* prefix_products, std::uint32_t threads,
-                      const Stream& stream) {
-  PM_LAUNCH(add_pairs_kernel<PM_GROUP>, threads, affine_block_threads, stream, points, operands, count, sums,
-            reinterpret_cast<Piece*>(prefix_products));
+void launch_add_pairs(const Points<PM_GROUP>& points, const PointPair* operands, const std::uint32_t* count,
+                      std::byte* sums, std::size_t capacity, std::byte* prefix_products,
+                      std::uint32_t threads, const Stream& stream) {
+  PM_LAUNCH(add_pairs_kernel<PM_GROUP>, threads, affine_block_threads, stream, points, operands, count,
+            reinterpret_cast<PM_GROUP::Field*>(sums), capacity, reinterpret_cast<Piece*>(prefix_products));
 }
 
 }  // namespace proofmill::gpu

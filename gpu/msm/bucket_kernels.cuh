@@ -15,7 +15,7 @@ inline constexpr std::uint32_t head_radix = 8;
 /// written by the chunk in which it begins. A chunk that begins inside a bucket saves that part as its head.
 template <class Group>
 __global__ void __launch_bounds__(point_block_threads, point_blocks<Group>)
-    sum_chunks_kernel(const Affine<Group>* __restrict__ points, const PointRef* __restrict__ refs,
+    sum_chunks_kernel(Points<Group> points, const PointRef* __restrict__ refs,
                       const std::uint32_t* __restrict__ entry_buckets,
                       const std::uint32_t* __restrict__ count, std::uint32_t chunks,
                       Xyzz<Group>* __restrict__ buckets, Xyzz<Group>* __restrict__ heads,

@@ -23,20 +23,21 @@ const T* as(const std::byte* bytes) {
 
 class Kernels final : public GroupKernels {
  public:
-  GroupTraits traits() const override { return {sizeof(Point)}; }
+  [[nodiscard]] GroupTraits traits() const override { return {sizeof(Point)}; }
 
-  void add_pairs(const std::byte* points, const PointPair* operands, const std::uint32_t* count,
-                 std::byte* sums, std::byte* prefix_products, std::uint32_t threads,
+  void add_pairs(PointArray points, const PointPair* operands, const std::uint32_t* count, std::byte* sums,
+                 std::size_t capacity, std::byte* prefix_products, std::uint32_t threads,
                  const Stream& stream) const override {
-    launch_add_pairs(as<Point>(points), operands, count, as<Point>(sums), prefix_products, threads, stream);
+    launch_add_pairs(Points<Group>(points), operands, count, sums, capacity, prefix_products, threads,
+                     stream);
   }
 
-  void fill_buckets(const std::byte* points, const PointRef* refs, const std::uint32_t* entry_buckets,
+  void fill_buckets(PointArray points, const PointRef* refs, const std::uint32_t* entry_buckets,
                     const std::uint32_t* count, const QueryScratch& scratch, std::uint32_t threads,
                     const Stream& stream) const override {
     Sum* const buckets = as<Sum>(scratch.buckets);
     Sum* const heads = as<Sum>(scratch.chunk_heads);
-    PM_LAUNCH(sum_chunks_kernel<Group>, threads, point_block_threads, stream, as<Point>(points), refs,
+    PM_LAUNCH(sum_chunks_kernel<Group>, threads, point_block_threads, stream, Points<Group>(points), refs,
               entry_buckets, count, threads, buckets, heads, scratch.head_buckets);
     for (std::uint32_t stride = 1; stride / head_radix < threads; stride *= head_radix) {
       PM_LAUNCH(merge_heads_kernel<Group>, threads, point_block_threads, stream, heads, scratch.head_buckets,
@@ -62,8 +63,8 @@ class Kernels final : public GroupKernels {
 
   void multiply_generator(const std::byte* table, Windows windows, const U256* scalars, std::size_t count,
                           std::byte* points, const Stream& stream) const override {
-    PM_LAUNCH(multiply_generator_kernel<Group>, count, point_block_threads, stream, as<Point>(table), windows,
-              scalars, count, as<Point>(points));
+    PM_LAUNCH(multiply_generator_kernel<Group>, count, point_block_threads, stream, Points<Group>({table}),
+              windows, scalars, count, as<Point>(points));
   }
 };
 

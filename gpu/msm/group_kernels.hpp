@@ -6,6 +6,13 @@
 
 namespace proofmill::gpu {
 
+/// Affine points on the card. A key has them whole. Sums have all their x before all their y, since the next
+/// round reads x alone in one of its two walks.
+struct PointArray {
+  const std::byte* data;
+  std::size_t split_at = 0;  ///< How many x there is room for, or 0 for whole points.
+};
+
 /// The kernels that add points of one group. Points pass as bytes, so that the code that drives them is
 /// compiled once for all groups.
 class GroupKernels {
@@ -15,13 +22,14 @@ class GroupKernels {
   [[nodiscard]] virtual GroupTraits traits() const = 0;
 
   /// sums[i] = points[operands[i].first] + points[operands[i].second], all affine, for i below *count.
-  virtual void add_pairs(const std::byte* points, const PointPair* operands, const std::uint32_t* count,
-                         std::byte* sums, std::byte* prefix_products, std::uint32_t threads,
-                         const Stream& stream) const = 0;
+  /// The sums are split at `capacity`.
+  virtual void add_pairs(PointArray points, const PointPair* operands, const std::uint32_t* count,
+                         std::byte* sums, std::size_t capacity, std::byte* prefix_products,
+                         std::uint32_t threads, const Stream& stream) const = 0;
 
   /// Sums the list's entries into `scratch.buckets`, which must be infinity. Entry i is points[refs[i]], or
   /// points[i] if there are no references.
-  virtual void fill_buckets(const std::byte* points, const PointRef* refs, const std::uint32_t* entry_buckets,
+  virtual void fill_buckets(PointArray points, const PointRef* refs, const std::uint32_t* entry_buckets,
                             const std::uint32_t* count, const QueryScratch& scratch, std::uint32_t threads,
                             const Stream& stream) const = 0;
 

@@ -24,12 +24,13 @@ void enqueue_msm(const MsmShape& shape, const MsmPlan& plan, const CardSize& car
       if (!plan.side_by_side) rest = scratch;
       const QueryScratch own(rest, shape, plan, card, i);
 
-      const std::byte* points = targets[i].points;
+      PointArray points{targets[i].points};
       for (unsigned round = 1; round <= rounds; ++round) {
-        kernels.add_pairs(points, order.lists[round].operands, count_after(round), own.affine_sums[round % 2],
-                          own.prefix_products, affine_threads(group, card, plan.max_entries(shape, round)),
-                          stream);
-        points = own.affine_sums[round % 2];
+        const std::size_t most = plan.max_entries(shape, round);
+        std::byte* const sums = own.affine_sums[round % 2];
+        kernels.add_pairs(points, order.lists[round].operands, count_after(round), sums, most,
+                          own.prefix_products, affine_threads(group, card, most), stream);
+        points = {sums, most};
       }
       PM_CUDA(cudaMemsetAsync(own.buckets, 0, (sets * sum_bytes) << plan.bucket_bits(), stream.get()));
       kernels.fill_buckets(points, rounds == 0 ? refs : nullptr, order.lists[rounds].buckets,

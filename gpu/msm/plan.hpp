@@ -23,7 +23,8 @@ inline constexpr unsigned point_block_threads = 128;
 inline constexpr unsigned affine_block_threads = 64;
 inline constexpr unsigned max_affine_rounds = 8;
 
-/// The most additions that one thread puts under one inversion.
+/// The most additions that one thread puts under one inversion, which costs as much as six. On an H100, 128
+/// are 5% slower and 1,536 are 2% slower.
 inline constexpr unsigned affine_batch = 512;
 
 /// What the planner knows of a group.
@@ -32,16 +33,13 @@ struct GroupTraits {
 
   /// As many as leave each thread the registers for a sum, a point and a product.
   [[nodiscard]] constexpr unsigned blocks_per_multiprocessor() const {
-    return point_bytes <= 64 ? 4 : (point_bytes <= 96 ? 3 : 2);
+    if (point_bytes <= 64) return 4;
+    return point_bytes <= 96 ? 3 : 2;
   }
 
-  /// The same for an affine addition, which keeps less.
+  /// As many threads, in blocks small enough for their shared memory.
   [[nodiscard]] constexpr unsigned affine_blocks_per_multiprocessor() const {
-    return point_bytes <= 64 ? 8 : (point_bytes <= 96 ? 6 : 4);
-  }
-
-  [[nodiscard]] constexpr std::uint32_t resident_affine_threads(const CardSize& card) const {
-    return card.multiprocessors * affine_blocks_per_multiprocessor() * affine_block_threads;
+    return blocks_per_multiprocessor() * point_block_threads / affine_block_threads;
   }
 
   [[nodiscard]] constexpr std::uint32_t resident_threads(const CardSize& card) const {

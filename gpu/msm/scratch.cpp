@@ -4,7 +4,7 @@
 
 namespace proofmill::gpu {
 
-OrderScratch::OrderScratch(Arena& arena, const MsmShape& shape, const MsmPlan& plan) : lists{} {
+OrderScratch::OrderScratch(Arena& arena, const MsmShape& shape, const MsmPlan& plan) {
   const std::size_t entries = plan.max_entries(shape, 0);
   sort_buckets = {arena.take<std::uint32_t>(entries), arena.take<std::uint32_t>(entries)};
   sort_refs = {arena.take<PointRef>(entries), arena.take<PointRef>(entries)};
@@ -18,8 +18,7 @@ OrderScratch::OrderScratch(Arena& arena, const MsmShape& shape, const MsmPlan& p
 }
 
 QueryScratch::QueryScratch(Arena& arena, const MsmShape& shape, const MsmPlan& plan, const CardSize& card,
-                           std::size_t query)
-    : affine_sums{} {
+                           std::size_t query) {
   const GroupTraits& group = shape.queries[query];
   const unsigned rounds = plan.affine_rounds[query];
   for (unsigned round = 1; round <= std::min(rounds, 2U); ++round) {

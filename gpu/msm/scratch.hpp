@@ -30,14 +30,14 @@ struct OrderScratch {
   std::array<std::uint32_t*, 2> sort_buckets;
   std::array<PointRef*, 2> sort_refs;
   std::span<std::byte> cub;
-  std::array<EntryList, max_affine_rounds + 1> lists;
+  std::array<EntryList, max_affine_rounds + 1> lists{};
 
   OrderScratch(Arena& arena, const MsmShape& shape, const MsmPlan& plan);
 };
 
 /// What one query needs. Unless they run side by side, the next reuses it.
 struct QueryScratch {
-  std::array<std::byte*, 2> affine_sums;  ///< Rounds write to these in turn.
+  std::array<std::byte*, 2> affine_sums{};  ///< Rounds write to these in turn.
   std::byte* prefix_products;
   std::byte* buckets;
   std::byte* chunk_heads;       ///< A chunk's sum for a bucket that began in an earlier chunk.

@@ -21,9 +21,8 @@ __global__ void __launch_bounds__(point_block_threads, point_blocks<Group>)
 
 template <class Group>
 __global__ void __launch_bounds__(point_block_threads, point_blocks<Group>)
-    multiply_generator_kernel(const Affine<Group>* __restrict__ table, Windows windows,
-                              const U256* __restrict__ scalars, std::size_t count,
-                              Affine<Group>* __restrict__ points) {
+    multiply_generator_kernel(Points<Group> table, Windows windows, const U256* __restrict__ scalars,
+                              std::size_t count, Affine<Group>* __restrict__ points) {
   const std::size_t i = thread_index();
   if (i >= count) return;
   const auto scalar = SignedScalar::fold<typename Group::Scalar>(scalars[i]);

@@ -2,8 +2,7 @@
 
 #include <cuda_pipeline_primitives.h>
 
-#include "gpu/launch.cuh"
-#include "gpu/msm/scratch.hpp"
+#include "gpu/msm/points.cuh"
 
 namespace proofmill::gpu {
 
@@ -31,23 +30,26 @@ __device__ __forceinline__ void store_pieces(const T& value, Piece* to, std::siz
 /// Shared memory for one point a lane, filled in the background while the warp multiplies. Few warps fit
 /// beside the registers that products need, too few to hide a load behind each other. Neighbouring lanes
 /// fetch the pieces of one point together, so that each request covers whole sectors.
-template <class Point>
+template <class Group>
 struct WarpPoints {
+  using Point = Affine<Group>;
+  static constexpr unsigned field_pieces = pieces_of<typename Group::Field>;
   /// An odd stride puts the same piece of eight lanes in different banks.
   static constexpr unsigned stride = pieces_of<Point> + 1;
   Piece pieces[warp_threads * stride];
 
   /// Starts fetching the leading `Part` of each lane's point. The whole warp must call it.
   template <class Part>
-  __device__ __forceinline__ void fetch(const Point* points, PointRef ref) {
+  __device__ __forceinline__ void fetch(const Points<Group>& points, PointRef ref) {
 #pragma unroll
     for (unsigned i = 0; i < pieces_of<Part>; ++i) {
       const unsigned owner = (i * warp_threads + lane_index()) / pieces_of<Part>;
       const unsigned piece = (i * warp_threads + lane_index()) % pieces_of<Part>;
       const PointRef wanted = __shfl_sync(0xffffffff, ref, static_cast<int>(owner));
       if (wanted == no_point) continue;
+      const auto* const coordinate = (piece < field_pieces ? points.x : points.y) + points.place(wanted);
       __pipeline_memcpy_async(&pieces[owner * stride + piece],
-                              reinterpret_cast<const Piece*>(points + (wanted & ~negated)) + piece,
+                              reinterpret_cast<const Piece*>(coordinate) + piece % field_pieces,
                               sizeof(Piece));
     }
   }

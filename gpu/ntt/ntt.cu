@@ -149,7 +149,7 @@ __global__ void __launch_bounds__(tile_threads, 3)
   __syncthreads();
   const std::uint32_t node = pass.first_node + subtree;
   // A node's mirror image lies in its own level, so the level's width is what must fit the table.
-  if (node != 0 && (32 - __clz(node)) + levels - 1 <= twiddles.log_table) {
+  if (node != 0 && (32 - __clz(static_cast<int>(node))) + levels - 1 <= twiddles.log_table) {
     take_levels<Forward, true>(tile, pass, node, twiddles);
   } else {
     take_levels<Forward, false>(tile, pass, node, twiddles);
@@ -207,8 +207,8 @@ DeviceNtt<Field>::DeviceNtt(unsigned generator, unsigned log_size, const CardSiz
   // it.
   const auto affordable = static_cast<unsigned>(std::bit_width(card.memory_bytes / 32 / sizeof(Field))) - 1;
   log_table_ = std::min(log_size, tuning.log_twiddles.value_or(affordable));
-  std::vector<Field> by_bit;
-  for (unsigned bit = 0; bit < log_size; ++bit) by_bit.push_back(root_of_unity<Field>(generator, bit + 2));
+  std::vector<Field> by_bit(log_size);
+  for (unsigned bit = 0; bit < log_size; ++bit) by_bit[bit] = root_of_unity<Field>(generator, bit + 2);
   const DeviceMemory factors = upload(by_bit, stream);
   const auto fill = [&](unsigned first_bit, unsigned log_count) {
     DeviceMemory memory(sizeof(Field) << log_count);

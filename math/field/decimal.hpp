@@ -15,7 +15,7 @@ std::string to_decimal(BigInt<N> value) {
   do {
     digits += static_cast<char>('0' + value.divide(10));
   } while (!value.is_zero());
-  std::reverse(digits.begin(), digits.end());
+  std::ranges::reverse(digits);
   return digits;
 }
 

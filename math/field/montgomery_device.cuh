@@ -10,12 +10,6 @@
 
 #include "math/field/modulus.hpp"
 
-// Products whose operands have more words than this are calls: a point addition with ten wide ones inlined
-// overflows the instruction cache.
-#ifndef PM_MAX_INLINE_WORDS
-#define PM_MAX_INLINE_WORDS 16
-#endif
-
 namespace proofmill {
 
 template <class M>
@@ -59,7 +53,13 @@ class DeviceMontgomery {
   }
 
  private:
-  static constexpr int max_inline_words = PM_MAX_INLINE_WORDS;
+  // Products whose operands have more words than this are calls: a point addition with ten wide ones inlined
+  // overflows the instruction cache.
+#ifdef PM_INLINE_WIDE_PRODUCTS
+  static constexpr int max_inline_words = 32;
+#else
+  static constexpr int max_inline_words = 16;
+#endif
 
   static constexpr bool has_simple_low_limb = M::value.limb[0] == 0xffffffff00000001;
 

@@ -2,8 +2,10 @@
 
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
+#include "base/buffer.hpp"
 #include "math/curve/point.hpp"
 
 namespace proofmill {
@@ -16,8 +18,6 @@ class BatchAdder {
   using Point = Affine<Group>;
 
  public:
-  BatchAdder() { pending_.reserve(capacity); }
-
   /// Makes `sum` into sum + addend by the next `flush`. Until then both must stay put, and `sum` must take
   /// part in no other addition.
   void add(Point& sum, const Point& addend) {
@@ -26,35 +26,46 @@ class BatchAdder {
       sum = addend;
       return;
     }
-    Field run = addend.x - sum.x;
-    const bool tangent = run.is_zero();
-    if (tangent) [[unlikely]] {
-      if (!(sum.y == addend.y) || sum.y.is_zero()) {
+    Pending& entry = pending_[count_];
+    entry.run = addend.x - sum.x;
+    entry.slope = addend.y - sum.y;
+    if (entry.run.is_zero()) [[unlikely]] {
+      if (!entry.slope.is_zero() || sum.y.is_zero()) {
         sum = {};
         return;
       }
-      run = sum.y.doubled();
+      entry.run = sum.y.doubled();
+      entry.slope = (sum.x.doubled() + sum.x) * sum.x;
     }
-    pending_.push_back({product_, run, &sum, &addend, tangent});
-    product_ *= run;
-    if (pending_.size() == capacity) flush();
+    entry.sum = &sum;
+    entry.addend = &addend;
+    if (++count_ == capacity) flush();
   }
 
+  // A product's latency is 1.6 times its throughput, and the processor looks little more than one ahead. So
+  // no product here needs the one before it: each step is a pass of its own, and there are two chains.
   void flush() {
-    if (pending_.empty()) return;
-    Field inverse = product_.inverse();
-    for (auto entry = pending_.rbegin(); entry != pending_.rend(); ++entry) {
-      Point& p = *entry->sum;
-      const Point& q = *entry->addend;
-      const Field run_inverse = inverse * entry->earlier_runs;
-      inverse *= entry->run;
-      const Field slope = (entry->tangent ? (p.x.doubled() + p.x) * p.x : q.y - p.y) * run_inverse;
-      const Field x = slope.squared() - p.x - q.x;
-      p.y = slope * (p.x - x) - p.y;
-      p.x = x;
+    const std::span<Pending> batch(pending_.data(), std::exchange(count_, 0));
+    if (batch.empty()) return;
+    Field chain[] = {Field::one(), Field::one()};
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      batch[i].slope *= chain[i % 2];
+      chain[i % 2] *= batch[i].run;
     }
-    pending_.clear();
-    product_ = Field::one();
+    const Field inverse = (chain[0] * chain[1]).inverse();
+    chain[0] = std::exchange(chain[1], chain[0] * inverse) * inverse;
+    for (std::size_t i = batch.size(); i-- > 0;) {
+      batch[i].slope *= chain[i % 2];
+      chain[i % 2] *= batch[i].run;
+    }
+    for (Pending& entry : batch) entry.run = entry.slope.squared();
+    for (Pending& entry : batch) {
+      const Field x = entry.run - entry.sum->x - entry.addend->x;
+      entry.run = entry.sum->x - x;
+      entry.sum->x = x;
+    }
+    for (Pending& entry : batch) entry.run *= entry.slope;
+    for (Pending& entry : batch) entry.sum->y = entry.run - entry.sum->y;
   }
 
   /// Consecutive points to be summed.
@@ -84,15 +95,14 @@ class BatchAdder {
   static constexpr std::size_t capacity = 1024;
 
   struct Pending {
-    Field earlier_runs;
-    Field run;
+    Field slope;  ///< At first only its numerator.
+    Field run;    ///< The denominator, and then scratch.
     Point* sum;
     const Point* addend;
-    bool tangent;
   };
 
-  std::vector<Pending> pending_;
-  Field product_ = Field::one();
+  Buffer<Pending> pending_{capacity};
+  std::size_t count_ = 0;
 };
 
 }  // namespace proofmill

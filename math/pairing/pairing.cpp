@@ -17,7 +17,7 @@ const std::vector<int>& loop_digits() {
       found.push_back(round_up ? -1 : static_cast<int>(count % 2));
       if (round_up) ++count;
     }
-    std::reverse(found.begin(), found.end());
+    std::ranges::reverse(found);
     return found;
   }();
   return digits;

@@ -57,7 +57,9 @@ def make_curve(top, curve):
             ("groth16", "prove", key, folder / "witness.wtns", folder / "proof.json", folder / "public.json"),
         ):
             succeeds(snarkjs(*step))
-    succeeds(snarkjs("plonk", "setup", top / "one_constraint/circuit.r1cs", top / "final.ptau", top / "plonk.zkey"))
+    succeeds(
+        snarkjs("plonk", "setup", top / "one_constraint/circuit.r1cs", top / "final.ptau", top / "plonk.zkey")
+    )
 
 
 def make_fixtures():

@@ -8,11 +8,15 @@ from tools import DEVICE, fails, proofmill, succeeds
 
 
 def bench(*arguments):
-    return json.loads(succeeds(proofmill("bench", *arguments, "--device", DEVICE, "--repeats", 1, "--json")).stdout)
+    return json.loads(
+        succeeds(proofmill("bench", *arguments, "--device", DEVICE, "--repeats", 1, "--json")).stdout
+    )
 
 
 def test_the_version_says_whether_cuda_is_built_in():
-    assert re.fullmatch(r"proofmill \d+\.\d+\.\d+ \((no CUDA|CUDA .* for sm_.*)\)\n", proofmill("--version").stdout)
+    assert re.fullmatch(
+        r"proofmill \d+\.\d+\.\d+ \((no CUDA|CUDA .* for sm_.*)\)\n", proofmill("--version").stdout
+    )
 
 
 def test_help_gives_the_arguments_in_order():

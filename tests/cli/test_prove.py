@@ -61,7 +61,8 @@ def test_a_witness_for_another_circuit_or_curve_is_refused(made, chain, refused)
 
 
 @pytest.mark.parametrize(
-    ("wire", "value", "cause"), [(0, 2, "constant 1"), (1, BN254_R, "value 1 is not"), (9, BN254_R, "value 9 is not")]
+    ("wire", "value", "cause"),
+    [(0, 2, "constant 1"), (1, BN254_R, "value 1 is not"), (9, BN254_R, "value 9 is not")],
 )
 def test_a_witness_value_out_of_range_is_damage(chain, wire, value, cause, tmp_path, refused):
     witness = Container(chain / "witness.wtns").put(2, 32 * wire, value, 32).save(tmp_path / "w")
@@ -163,7 +164,11 @@ def test_an_output_that_cannot_be_written_is_an_error_and_the_other_does_not_app
 def test_a_witness_may_come_from_a_pipe_and_a_proof_go_to_one(chain, tmp_path):
     signals = tmp_path / "mes signaux é.json"
     witness = (chain / "witness.wtns").read_bytes()
-    result = succeeds(proofmill("prove", chain / "key.zkey", "/dev/stdin", "/dev/stdout", signals, input=witness, text=False))
+    result = succeeds(
+        proofmill(
+            "prove", chain / "key.zkey", "/dev/stdin", "/dev/stdout", signals, input=witness, text=False
+        )
+    )
     succeeds(proofmill("verify", chain / "vk.json", signals, "/dev/stdin", input=result.stdout, text=False))
     assert load(signals) == load(chain / "public.json")
 
@@ -184,5 +189,7 @@ def test_a_card_that_is_not_there_is_the_fault_of_the_environment(chain, out):
 
 @pytest.mark.skipif(DEVICE == "cpu", reason="needs a card: scripts/test-gpu")
 def test_a_cap_too_low_for_the_circuit_names_both_sizes(chain, out):
-    result = prove(chain / "key.zkey", chain / "witness.wtns", out, "--device", DEVICE, "--gpu-memory", "1MiB")
+    result = prove(
+        chain / "key.zkey", chain / "witness.wtns", out, "--device", DEVICE, "--gpu-memory", "1MiB"
+    )
     fails(result, 3, "this circuit needs", "is free")

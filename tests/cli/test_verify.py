@@ -5,20 +5,18 @@ import json
 import pytest
 from tools import fails, load, proofmill, save, succeeds
 
-BASE_PRIME = {
-    "bn128": 0x30644E72E131A029B85045B68181585D97816A916871CA8D3C208C16D87CFD47,
-    "bls12381": 0x1A0111EA397FE69A4B1BA7B6434BACD764774B84F38512BF6730D2A0F6B0F6241EABFFFEB153FFFFB9FEFFFFFFFFAAAB,
-}
-ORDER = {
-    "bn128": 0x30644E72E131A029B85045B68181585D2833E84879B9709143E1F593F0000001,
-    "bls12381": 0x73EDA753299D7D483339D80809A1D80553BDA402FFFE5BFEFFFFFFFF00000001,
-}
+# Each curve's primes, from its parameter.
+BN, BLS = 4965661367192848881, -0xD201000000010000
+ORDER = {"bn128": 36 * BN**4 + 36 * BN**3 + 18 * BN**2 + 6 * BN + 1, "bls12381": BLS**4 - BLS**2 + 1}
+BASE_PRIME = {"bn128": ORDER["bn128"] + 6 * BN**2, "bls12381": (BLS - 1) ** 2 * ORDER["bls12381"] // 3 + BLS}
 
 
 class Case:
     def __init__(self, folder, out):
         self.out = out
-        self.key, self.signals, self.proof = (load(folder / f"{name}.json") for name in ("vk", "public", "proof"))
+        self.key, self.signals, self.proof = (
+            load(folder / f"{name}.json") for name in ("vk", "public", "proof")
+        )
 
     def files(self):
         values = {"vk": self.key, "public": self.signals, "proof": self.proof}
@@ -58,7 +56,11 @@ def test_exchanged_points_are_a_no(case):
 
 
 def test_a_proof_of_infinities_is_a_no(case):
-    case.proof |= {"pi_a": ["0", "1", "0"], "pi_b": [["0", "0"], ["1", "0"], ["0", "0"]], "pi_c": ["0", "1", "0"]}
+    case.proof |= {
+        "pi_a": ["0", "1", "0"],
+        "pi_b": [["0", "0"], ["1", "0"], ["0", "0"]],
+        "pi_c": ["0", "1", "0"],
+    }
     fails(case.verify(), 1, "pairing equation")
 
 
@@ -132,7 +134,12 @@ def test_a_malformed_file_is_bad_input(made, out, file, change, cause):
 )
 def test_malformed_signals_are_bad_input(chain, out, text, cause):
     (out / "public.json").write_text(text)
-    fails(proofmill("verify", chain / "vk.json", out / "public.json", chain / "proof.json"), 2, "public.json", cause)
+    fails(
+        proofmill("verify", chain / "vk.json", out / "public.json", chain / "proof.json"),
+        2,
+        "public.json",
+        cause,
+    )
 
 
 def test_files_in_the_wrong_order_are_bad_input(chain):

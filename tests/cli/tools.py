@@ -46,7 +46,9 @@ def circom(source, folder, *flags):
     compiler = ROOT / "node_modules/circom2/cli.js"
     # circom2 sees only what lies below its working directory.
     paths = [os.path.relpath(path, "/") for path in (source, ROOT / "node_modules", folder)]
-    return run("node", compiler, paths[0], "--r1cs", "--wasm", "-l", paths[1], "-o", paths[2], *flags, cwd="/")
+    return run(
+        "node", compiler, paths[0], "--r1cs", "--wasm", "-l", paths[1], "-o", paths[2], *flags, cwd="/"
+    )
 
 
 def snarkjs_accepts(key, folder):
@@ -81,6 +83,8 @@ class Container:
         return self
 
     def save(self, path):
-        body = b"".join(struct.pack("<IQ", number, len(data)) + data for number, data in self.sections.items())
+        body = b"".join(
+            struct.pack("<IQ", number, len(data)) + data for number, data in self.sections.items()
+        )
         path.write_bytes(self.head + struct.pack("<I", len(self.sections)) + body)
         return path

@@ -54,12 +54,12 @@ class ExactBuilder final : public json::json_sax_t {
   }
 
  private:
+  json& next_slot(json& parent) const { return parent.is_array() ? parent.emplace_back() : parent[key_]; }
+
   bool add(json value) {
     if (++values_ > max_values)
       throw bad_input(fmt::format("{} holds more than {} values", *path_, format_count(max_values)));
-    json& slot = open_.empty()
-                     ? *root_
-                     : (open_.back()->is_array() ? open_.back()->emplace_back() : (*open_.back())[key_]);
+    json& slot = open_.empty() ? *root_ : next_slot(*open_.back());
     slot = std::move(value);
     if (slot.is_structured()) open_.push_back(&slot);
     if (open_.size() > max_depth)

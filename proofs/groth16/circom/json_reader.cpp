@@ -54,10 +54,9 @@ class Node {
   }
 
   [[nodiscard]] Error unexpected(std::string_view expected) const {
-    const std::string found = value_->is_string()   ? excerpt(text())
-                              : value_->is_array()  ? "a list of " + format_count(value_->size())
-                              : value_->is_object() ? "an object"
-                                                    : value_->dump();
+    std::string found = value_->is_structured() ? "an object" : value_->dump();
+    if (value_->is_string()) found = excerpt(value_->get_ref<const std::string&>());
+    if (value_->is_array()) found = "a list of " + format_count(value_->size());
     return bad_input(fmt::format("{}{}{} should be {}, but is {}", *path_, place_.empty() ? "" : ": ", place_,
                                  expected, found));
   }

@@ -106,7 +106,7 @@ class Rows {
 
  private:
   static bool in_a(const Wire& wire) { return wire.in_a; }
-  static std::size_t index(int value) { return static_cast<std::size_t>(value + max_coefficient); }
+  static std::size_t index(int value) { return static_cast<unsigned>(value + max_coefficient); }
   static int small_coefficient(SeededRandom& random) { return std::array{1, -1, 2, -2}[random.below(4)]; }
 
   [[nodiscard]] Term term(const Wire& wire, int coefficient) const {
