@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <optional>
+#include <string_view>
 #include <utility>
 
 namespace proofmill {
@@ -27,5 +29,9 @@ class Descriptor {
  private:
   int number_;
 };
+
+/// A copy of the descriptor that a path such as /dev/stdout or /dev/fd/3 names, or nothing for any other
+/// path. Opening such a path anew would fail for a socket, and lose the position in a file.
+[[nodiscard]] std::optional<Descriptor> duplicate_named(std::string_view path);
 
 }  // namespace proofmill

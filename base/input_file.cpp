@@ -13,7 +13,8 @@
 namespace proofmill {
 
 InputFile::InputFile(std::string path) : path_(std::move(path)) {
-  const Descriptor file(open(path_.c_str(), O_RDONLY | O_CLOEXEC));
+  auto named = duplicate_named(path_);
+  const Descriptor file = named ? std::move(*named) : Descriptor(open(path_.c_str(), O_RDONLY | O_CLOEXEC));
   struct stat status{};
   if (!file || fstat(file.get(), &status) != 0) throw file_error("read", path_);
   if (!S_ISREG(status.st_mode) || status.st_size == 0) {

@@ -16,17 +16,21 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Whether the path is something that cannot be replaced by a rename. Standard output counts even when the
-/// shell has pointed it at a regular file.
+/// Whether the path is something that cannot be replaced by a rename.
 bool is_stream(const std::string& path) {
   struct stat status{};
-  return path == "/dev/stdout" || (stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode));
+  return duplicate_named(path) || (stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode));
 }
 
+/// The path with every link followed, also one whose target does not exist yet.
 std::string resolve(const std::string& path) {
   if (path.empty()) throw bad_input("a file name is empty");
   std::error_code error;
-  const fs::path resolved = fs::weakly_canonical(fs::absolute(path), error);
+  fs::path resolved = fs::absolute(path);
+  constexpr int max_links = 40;
+  for (int i = 0; i < max_links && fs::is_symlink(resolved, error); ++i)
+    resolved = resolved.parent_path() / fs::read_symlink(resolved);
+  resolved = fs::weakly_canonical(resolved, error);
   if (error) throw file_error("find", path, error.value());
   return resolved;
 }
@@ -34,20 +38,35 @@ std::string resolve(const std::string& path) {
 }  // namespace
 
 OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
-  if (is_stream(path_)) {
-    file_ = Descriptor(open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
-  } else {
-    target_ = resolve(path_);
-    if (access("/proc/self/fd", F_OK) == 0) {
-      file_ =
-          Descriptor(open(fs::path(target_).parent_path().c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666));
-    }
-    if (!file_) {  // NFS has no unnamed files, and without /proc one cannot be given a name.
-      staging_ = new_staging_path();
-      file_ = Descriptor(open(staging_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-    }
+  std::error_code ignored;
+  if (!is_stream(path_)) {
+    open_staged();
+  } else if (!fs::is_fifo(path_,
+                          ignored)) {  // Opening a pipe waits for its reader, who may want another first.
+    open_stream();
+  }
+}
+
+void OutputFile::open_stream() {
+  auto named = duplicate_named(path_);
+  file_ = named ? std::move(*named) : Descriptor(open(path_.c_str(), O_WRONLY | O_CLOEXEC));
+  if (!file_) throw file_error("write", path_);
+}
+
+void OutputFile::open_staged() {
+  target_ = resolve(path_);
+  struct stat earlier{};
+  const bool replaces = stat(target_.c_str(), &earlier) == 0;
+  if (replaces && access(target_.c_str(), W_OK) != 0) throw file_error("write", path_);
+  if (access("/proc/self/fd", F_OK) == 0) {
+    file_ = Descriptor(open(fs::path(target_).parent_path().c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666));
+  }
+  if (!file_) {  // NFS has no unnamed files, and without /proc one cannot be given a name.
+    staging_ = new_staging_path();
+    file_ = Descriptor(open(staging_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
   }
   if (!file_) throw file_error("write", path_);
+  if (replaces) fchmod(file_.get(), earlier.st_mode & 0777);
 }
 
 OutputFile::~OutputFile() {
@@ -61,6 +80,7 @@ std::string OutputFile::new_staging_path() const {
 }
 
 void OutputFile::write(std::span<const std::byte> bytes) {
+  if (!file_) open_stream();
   while (!bytes.empty()) {
     const ssize_t written = ::write(file_.get(), bytes.data(), bytes.size());
     if (written >= 0) {
@@ -72,12 +92,16 @@ void OutputFile::write(std::span<const std::byte> bytes) {
 }
 
 void OutputFile::sync() {
-  if (!target_.empty() && fdatasync(file_.get()) != 0) throw file_error("write", path_);
+  if (target_.empty()) {
+    file_ = Descriptor();
+  } else if (fdatasync(file_.get()) != 0) {
+    throw file_error("write", path_);
+  }
 }
 
 void OutputFile::commit() {
-  if (target_.empty()) return;
   sync();
+  if (target_.empty()) return;
   if (staging_.empty()) {  // A link cannot replace a file, and a rename needs a name.
     staging_ = new_staging_path();
     const std::string unnamed = fmt::format("/proc/self/fd/{}", file_.get());

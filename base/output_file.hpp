@@ -25,14 +25,17 @@ class OutputFile {
   void write(std::span<const std::byte> bytes);
   void write(std::string_view text) { write(std::as_bytes(std::span(text))); }
 
-  /// Puts the content on disk, which is where a full disk shows. Of several files that belong together, sync
-  /// all before committing any.
+  /// Ends the writing: puts the content on disk, which is where a full disk shows, or closes a stream. Of
+  /// several
+  /// files that belong together, sync all before committing any.
   void sync();
 
   /// Syncs the file and gives it its name.
   void commit();
 
  private:
+  void open_stream();
+  void open_staged();
   [[nodiscard]] std::string new_staging_path() const;
 
   std::string path_;

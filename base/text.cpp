@@ -42,7 +42,7 @@ std::uint64_t parse_bytes(std::string_view text) {
   for (std::size_t i = 0; i < prefix + 1; ++i) size *= rest == "b" ? 1000 : 1024;
   const bool known = rest == "b" || (prefix != std::string_view::npos && (rest.empty() || rest == "ib"));
   if (error != std::errc{} || !known || !std::isfinite(size) || size < 0 || size >= 0x1p63) {
-    throw bad_input(excerpt(text) + " is not a size", "give a number and a unit, such as 16GiB or 800MB");
+    throw bad_input(excerpt(text) + " is not a size", "give a number and a unit, such as 16GiB or 8000MB");
   }
   return static_cast<std::uint64_t>(size);
 }

@@ -1,5 +1,7 @@
+#include <fcntl.h>
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <cstdio>
@@ -11,7 +13,24 @@
 namespace proofmill::cli {
 namespace {
 
+/// Otherwise an output file could take the place of a closed standard error, and receive the log.
+void occupy_closed_standard_streams() {
+  for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; ++stream) {
+    if (fcntl(stream, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0) throw file_error("open", "/dev/null");
+  }
+}
+
+/// Inputs are mapped, so one that shrinks while it is read raises SIGBUS.
+void report_vanished_input(int /*signal*/) {
+  constexpr std::string_view text =
+      "error: an input file was cut short or became unreadable while it was in use\n";
+  [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, text.data(), text.size());
+  _exit(static_cast<int>(ErrorKind::bad_input));
+}
+
 void run(int count, const char* const* arguments) {
+  occupy_closed_standard_streams();
+  std::signal(SIGBUS, report_vanished_input);
   // A closed pipe or a limit on file size should be an error with a cause, not a death by signal.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);

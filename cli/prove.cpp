@@ -26,14 +26,17 @@ Proved prove_on(const std::shared_ptr<Engine>& engine, const std::shared_ptr<con
 
 /// A zkey has no C matrix, so all that shows of a wrong witness is a proof that fails, as it does for a
 /// damaged key.
-Error explain_invalid_proof(const ProveArguments& arguments, const groth16::AnyKey& key) {
+Error explain_invalid_proof(const ProveArguments& arguments, const groth16::AnyKey& key, bool on_card) {
   if (const auto damage = groth16::audit_key(key)) {
     return bad_input(fmt::format("{} is damaged: {}", arguments.key, *damage), "copy or make it again");
   }
-  return {ErrorKind::rejected,
-          fmt::format("{} does not satisfy the circuit of {}", arguments.witness, arguments.key),
+  return {
+      ErrorKind::rejected,
+      fmt::format("{} does not satisfy the circuit of {}", arguments.witness, arguments.key),
+      fmt::format(
           "`snarkjs wtns check` names the constraint that fails; if none does, the key is damaged or is for "
-          "another build of the circuit"};
+          "another build of the circuit{}",
+          on_card ? ", or the card is faulty: try --device cpu" : "")};
 }
 
 }  // namespace
@@ -57,25 +60,28 @@ void prove(const ProveArguments& arguments) {
   progress.stage("starting the device");
   const auto [choice, engine] = opening.get();
 
+  bool on_card = choice.kind == DeviceChoice::Kind::cuda;
   Outcome outcome =
       capture([&, &opened = engine] { return prove_on(unwrap(opened), key, witness, progress); });
-  if (const auto* error = std::get_if<Error>(&outcome);
-      error != nullptr && error->kind() == ErrorKind::environment &&
-      choice.kind == DeviceChoice::Kind::cuda && requested.kind == DeviceChoice::Kind::automatic) {
-    spdlog::warn("taking the CPU: {}", error->what());
+  if (const auto* error = std::get_if<Error>(&outcome); error != nullptr &&
+                                                        error->kind() != ErrorKind::bad_input && on_card &&
+                                                        requested.kind == DeviceChoice::Kind::automatic) {
+    on_card = false;
+    spdlog::warn("trying the CPU after the card failed: {}", error->what());
     outcome =
         capture([&] { return prove_on(open_engine({DeviceChoice::Kind::cpu}), key, witness, progress); });
   }
   if (const auto* error = std::get_if<Error>(&outcome);
       error != nullptr && error->kind() == ErrorKind::rejected) {
     progress.stage("the proof failed; checking the key");
-    throw explain_invalid_proof(arguments, *key);
+    throw explain_invalid_proof(arguments, *key, on_card);
   }
   const Proved proved = unwrap(std::move(outcome));
   progress.finish();
   for (const PhaseTime& phase : proved.phases) spdlog::info("  {}: {:.1f} ms", phase.name, phase.ms);
 
   proof_file.write(circom::format_proof(zkey.shape().curve, proved.proof));
+  proof_file.sync();
   signals_file.write(circom::format_signals(witness->public_signals()));
   signals_file.sync();
   proof_file.commit();

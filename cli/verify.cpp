@@ -1,6 +1,7 @@
-#include <fmt/core.h>
+#include <spdlog/spdlog.h>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "proofs/groth16/circom/json.hpp"
 #include "proofs/groth16/verifier.hpp"
@@ -15,6 +16,10 @@ void verify(const VerifyArguments& arguments) {
   const Bytes proof = circom::read_proof(arguments.proof, curve);
   if (const auto fault = groth16::make_verifier(key)->find_fault(signals, proof)) {
     throw Error(ErrorKind::rejected, fmt::format("{} is not a valid proof: {}", arguments.proof, *fault));
+  }
+  if (std::visit([](const auto& typed) { return typed.gamma == typed.delta; }, key)) {
+    spdlog::warn("the ceremony of {} had no contribution, so anyone can forge proofs for it",
+                 printable(arguments.key));
   }
   fmt::print("the proof is valid\n");
 }

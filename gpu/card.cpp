@@ -1,6 +1,7 @@
 #include "gpu/card.hpp"
 
 #include <algorithm>
+#include <exception>
 
 namespace proofmill::gpu {
 namespace {
@@ -26,12 +27,16 @@ void grow(DeviceMemory& memory, std::size_t bytes) {
 
 }  // namespace
 
-Workspace::Turn::Turn(Workspace& workspace, const Stream& stream)
-    : lock_(workspace.mutex_), workspace_(&workspace), stream_(&stream) {
-  workspace.released_.hold(stream);
+Workspace::Turn::Turn(Workspace& workspace, const Streams& streams)
+    : lock_(workspace.mutex_), workspace_(&workspace), streams_(&streams) {
+  workspace.released_.hold(streams.main);
 }
 
-Workspace::Turn::~Turn() { workspace_->released_.record_or_ignore(*stream_); }
+Workspace::Turn::~Turn() {
+  // An error may have left side streams at work here that the main one does not wait for.
+  if (std::uncaught_exceptions() > 0) streams_->drain();
+  workspace_->released_.record_or_ignore(streams_->main);
+}
 
 Card::Card(unsigned index, const Tuning& tuning)
     : index_(index), size_(current_card_size()), tuning_(tuning) {
@@ -63,11 +68,11 @@ std::unique_lock<std::shared_mutex> Card::enter_to_load() {
 }
 
 CardRoom Card::room(std::size_t taken_bytes) const {
-  const std::size_t free =
-      std::min(free_card_bytes(), minus(size_.memory_bytes, context_bytes + allocated_card_bytes()));
+  const std::size_t held = context_bytes + allocated_card_bytes();
   return {size_,
           lane_count,
-          minus(free, driver_reserve_bytes + taken_bytes),
+          std::min(size_.memory_bytes, free_card_bytes() + held),
+          held + driver_reserve_bytes + taken_bytes,
           {lanes_[0].witness.size(), workspaces_[0].memory.size()}};
 }
 
@@ -78,7 +83,10 @@ void Card::reserve(const BufferNeeds& needs, std::size_t results_bytes) {
   }
   results_bytes_ = std::max(results_bytes_, results_bytes);
   grow(workspaces_[0].memory, needs.workspace_bytes);
-  if (needs.workspace_bytes > std::min(size_.memory_bytes / 32, room(0).free_bytes / 4)) return;
+  const CardRoom left = room(0);
+  if (needs.workspace_bytes >
+      std::min(size_.memory_bytes / 32, minus(left.offered_bytes, left.overhead_bytes) / 4))
+    return;
   for (Workspace& workspace : workspaces_) grow(workspace.memory, needs.workspace_bytes);
 }
 

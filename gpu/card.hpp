@@ -26,7 +26,7 @@ class Workspace {
   /// One lane's use. The host holds it only while it queues the work.
   class Turn {
    public:
-    Turn(Workspace& workspace, const Stream& stream);
+    Turn(Workspace& workspace, const Streams& streams);
     Turn(const Turn&) = delete;
     Turn& operator=(const Turn&) = delete;
     ~Turn();
@@ -36,7 +36,7 @@ class Workspace {
    private:
     std::scoped_lock<std::mutex> lock_;
     Workspace* workspace_;
-    const Stream* stream_;
+    const Streams* streams_;
   };
 
   DeviceMemory memory;

@@ -31,12 +31,12 @@ DeviceChoice DeviceChoice::settled(bool card_wanted) const {
   return {obstacle ? Kind::cpu : Kind::cuda, 0};
 }
 
-// A thread spends about 3 µs on each point of the domain, for the transforms and H, and up to 10 µs on each
-// wire, though far less on one that is a bit; BLS12-381 takes twice as long. The witness is not read yet, so
-// a wire counts as half of that.
+// A thread spends about 5 µs on each point of the domain, for the transforms and H. A wire costs from nearly
+// nothing, if it is a bit, to 25 µs; the witness is not read yet, so it counts as 8. BLS12-381 takes twice as
+// long.
 bool repays_starting_cuda(const groth16::Shape& shape, unsigned threads) {
   constexpr double cuda_start_us = 600'000;
-  const double thread_us = 3.0 * static_cast<double>(shape.domain()) + 5.0 * shape.wires;
+  const double thread_us = 5.0 * static_cast<double>(shape.domain()) + 8.0 * shape.wires;
   return thread_us * (shape.curve == CurveId::bn254 ? 1 : 2) / threads > cuda_start_us;
 }
 

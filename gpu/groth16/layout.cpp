@@ -36,7 +36,7 @@ class Planner {
     witness_bytes_ = densest_bytes_ <= room.card.memory_bytes / 32 ? densest_bytes_ : densest_bytes_ / 32;
     const std::size_t in_lanes =
         room.lanes * (std::max(witness_bytes_, room.reserved.witness_bytes) - room.reserved.witness_bytes);
-    free_bytes_ = room.free_bytes - std::min(room.free_bytes, in_lanes);
+    free_bytes_ = room.offered_bytes - std::min(room.offered_bytes, room.overhead_bytes + in_lanes);
   }
 
   [[nodiscard]] std::optional<KeyLayout> whole(KeyUse use) const {
@@ -75,10 +75,11 @@ class Planner {
   }
 
   [[nodiscard]] Error refusal() const {
-    const std::size_t needed = workspace_bytes(blank(max_parts, false), 0) + room_.lanes * witness_bytes_;
+    const std::size_t needed =
+        workspace_bytes(blank(max_parts, false), 0) + room_.lanes * witness_bytes_ + room_.overhead_bytes;
     return environment_error(
-        fmt::format("this circuit needs {} on the card even with its key streamed, and {} is free",
-                    format_bytes(needed), format_bytes(room_.free_bytes + room_.reserved.workspace_bytes)),
+        fmt::format("this circuit needs about {} on the card even with its key streamed, and {} is free",
+                    format_bytes(needed), format_bytes(room_.offered_bytes)),
         "use a larger card or a higher --gpu-memory, or --device cpu");
   }
 

@@ -63,8 +63,9 @@ struct KeyLayout {
 struct CardRoom {
   CardSize card;
   unsigned lanes;
-  std::size_t free_bytes;
-  BufferNeeds reserved;  ///< What earlier keys have made the shared buffers.
+  std::size_t offered_bytes;   ///< All that this process may hold.
+  std::size_t overhead_bytes;  ///< The part of that which the driver and what is loaded already take.
+  BufferNeeds reserved;        ///< What earlier keys have made the shared buffers.
 };
 
 /// Throws, naming both sizes, if even streaming all of the key leaves no room for the work.

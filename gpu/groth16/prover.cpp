@@ -99,7 +99,7 @@ class CudaProver final : public Prover {
     const std::byte* uploaded =
         packed.bytes().size() <= lane.witness.size() ? upload_to(lane.witness.data()) : nullptr;
     lane.clock.begin("waiting");
-    const Workspace::Turn turn(workspace, stream);
+    const Workspace::Turn turn(workspace, lane.streams);
     Arena arena = turn.arena();
     if (uploaded == nullptr) uploaded = upload_to(arena.take(packed.bytes().size()));
     lane.clock.begin("matrices");

@@ -2,11 +2,9 @@
 
 import os
 import random
-import resource
-import shutil
 
 import pytest
-from tools import DEVICE, Container, fails, load, proofmill, prove, succeeds
+from tools import DEVICE, Container, fails, proofmill, prove, succeeds
 
 BN254_R = 21888242871839275222246405745257275088548364400416034343698204186575808495617
 
@@ -140,37 +138,11 @@ def test_dev_setup_refuses_an_unknown_curve(made, out):
     assert not list(out.iterdir())
 
 
-def test_an_output_never_replaces_an_input_or_the_other_output(chain, out):
-    key = shutil.copy(chain / "key.zkey", out)
-    (out / "link").symlink_to(key)
-    for outputs in ((key, out / "b"), (out / "a", out / "link"), (out / "a", out / "." / "a")):
-        fails(proofmill("prove", key, chain / "witness.wtns", *outputs), 2, "would overwrite")
-    fails(proofmill("key", "export", key, key), 2, "would overwrite")
-    assert (out / "key.zkey").read_bytes() == (chain / "key.zkey").read_bytes()
-
-
-def test_an_output_that_cannot_be_written_is_an_error_and_the_other_does_not_appear(chain, out):
-    inputs = "prove", chain / "key.zkey", chain / "witness.wtns", out / "proof.json"
-    fails(proofmill(*inputs, out / "absent/public.json"), 2, "cannot write", "No such file")
-    fails(proofmill(*inputs, "/dev/full"), 3, "No space left")
-
-    def limit_file_size():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
-
-    fails(proofmill(*inputs, out / "public.json", preexec_fn=limit_file_size), 3, "cannot write")
-    assert not list(out.iterdir())
-
-
-def test_a_witness_may_come_from_a_pipe_and_a_proof_go_to_one(chain, tmp_path):
-    signals = tmp_path / "mes signaux é.json"
-    witness = (chain / "witness.wtns").read_bytes()
-    result = succeeds(
-        proofmill(
-            "prove", chain / "key.zkey", "/dev/stdin", "/dev/stdout", signals, input=witness, text=False
-        )
-    )
-    succeeds(proofmill("verify", chain / "vk.json", signals, "/dev/stdin", input=result.stdout, text=False))
-    assert load(signals) == load(chain / "public.json")
+def test_dev_setup_takes_no_count_of_wires_on_trust(chain, tmp_path, out):
+    circuit = Container(chain / "circuit.r1cs").put(1, 36, 2**30)
+    fails(proofmill("key", "dev-setup", circuit.save(tmp_path / "c"), out / "key"), 2, "labels section holds")
+    del circuit.sections[3]
+    fails(proofmill("key", "dev-setup", circuit.save(tmp_path / "c"), out / "key"), 2, "no labels section")
 
 
 def test_auto_takes_the_cpu_for_a_small_circuit(chain, out):

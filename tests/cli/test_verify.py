@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from tools import fails, load, proofmill, save, succeeds
+from tools import fails, load, proofmill, prove, save, succeeds
 
 # Each curve's primes, from its parameter.
 BN, BLS = 4965661367192848881, -0xD201000000010000
@@ -166,3 +166,18 @@ def test_a_byte_order_mark_and_crlf_change_nothing(chain, out, encoding):
     for path in files:
         path.write_bytes(("\ufeff" + json.dumps(load(path), indent=2).replace("\n", "\r\n")).encode(encoding))
     succeeds(proofmill("verify", *files))
+
+
+def test_zero_bytes_may_pad_a_file_but_not_hide_more_of_it(chain, out):
+    key, signals, proof = Case(chain, out).files()
+    proof.write_bytes(proof.read_bytes() + bytes(9))
+    succeeds(proofmill("verify", key, signals, proof))
+    proof.write_bytes(proof.read_bytes() + b"more")
+    fails(proofmill("verify", key, signals, proof), 2, "zero byte")
+
+
+def test_a_key_with_no_contribution_draws_a_warning(chain, out):
+    succeeds(proofmill("key", "export", chain / "0.zkey", out / "vk.json"))
+    succeeds(prove(chain / "0.zkey", chain / "witness.wtns", out))
+    result = succeeds(proofmill("verify", out / "vk.json", out / "public.json", out / "proof.json"))
+    assert "anyone can forge" in result.stderr

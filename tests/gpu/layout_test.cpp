@@ -24,7 +24,7 @@ struct PorepSize {
              {{nullptr, {{96}}}, {&quarter, {{192}, {96}}}, {&all, {{96}, {96}}}}} {}
 
   [[nodiscard]] KeyLayout on(std::size_t free_bytes, KeyUse use = KeyUse::resident) const {
-    return lay_out_key(size, {{132, free_bytes + gib}, 2, free_bytes, {}}, use, {});
+    return lay_out_key(size, {{132, free_bytes + gib}, 2, free_bytes + gib, gib, {}}, use, {});
   }
 
   [[nodiscard]] std::size_t resident_bytes(const KeyLayout& layout) const {
@@ -52,7 +52,7 @@ TEST_CASE("a PoRep's key lies whole on a large card, and more of it is streamed 
   }
 
   REQUIRE(porep.on(46 * gib).resident_parts > 0);
-  REQUIRE_THROWS_WITH(porep.on(7 * gib), Catch::Contains("even with its key streamed, and 7.0 GiB is free"));
+  REQUIRE_THROWS_WITH(porep.on(7 * gib), Catch::Contains("even with its key streamed, and 8.0 GiB is free"));
 }
 
 TEST_CASE("only a key that will be used again gets tables", "[gpu]") {

@@ -104,6 +104,9 @@ json read_json(const std::string& path) {
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
     json::sax_parse(utf16_units(text), &builder);
   } else {
+    // The parser stops at a zero byte. Some versions of rapidsnark pad their files with them.
+    if (text.find_first_not_of('\0', text.find('\0')) != std::string_view::npos)
+      throw bad_input(path + " is not valid JSON: it holds a zero byte");
     json::sax_parse(text, &builder);
   }
   return root;

@@ -62,7 +62,7 @@ groth16::Circuit read_r1cs(const std::string& path) {
   }
   // Counts that the file's size does not bear out must not size an allocation.
   file.section(constraints_section, "constraints").take(std::uint64_t{constraints} * 3 * 4);
-  if (file.has_section(labels_section)) file.section(labels_section, "labels").take_rest(wires, 8);
+  file.section(labels_section, "labels").take_rest(wires, 8);
 
   groth16::Circuit circuit{};
   const auto signals = static_cast<std::uint32_t>(public_signals);
