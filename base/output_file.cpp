@@ -92,6 +92,7 @@ void OutputFile::write(std::span<const std::byte> bytes) {
 }
 
 void OutputFile::sync() {
+  if (std::exchange(synced_, true)) return;
   if (target_.empty()) {
     file_ = Descriptor();
   } else if (fdatasync(file_.get()) != 0) {

@@ -42,6 +42,7 @@ class OutputFile {
   std::string target_;   ///< The path with links followed; empty when writing directly.
   std::string staging_;  ///< The name that the content has before it is renamed, if any.
   Descriptor file_;
+  bool synced_ = false;
 };
 
 /// Refuses outputs that would overwrite an input or each other.
