@@ -27,6 +27,8 @@ include(cmake/Cuda.cmake)
 # stalls the load.
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fno-tree-slp-vectorize>)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wconversion>")
+# A field that an initialiser leaves out takes its default.
+add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-missing-field-initializers>)
 # g++ 12 sees overlapping copies inside std::string where there are none.
 add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>)
 if(PROOFMILL_WERROR)
@@ -34,7 +36,12 @@ if(PROOFMILL_WERROR)
 endif()
 include_directories(${PROJECT_SOURCE_DIR})
 
-foreach(layer base math proofs gpu worker coordinator actors cli)
+# A folder's library is all of its .cpp files.
+macro(find_sources)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+endmacro()
+
+foreach(layer base math proofs gpu protocol worker coordinator actors cli)
   add_subdirectory(${layer})
 endforeach()
 

@@ -23,7 +23,9 @@ class CoordinatorActor final : public caf::event_based_actor {
         [this](message::AddCircuit& request) { add_circuit(request); },
         [this](const message::KeyLoaded& answer) { send(take(adders_, answer.circuit), answer); },
         [this](message::Submit& request) { submit(request.job); },
-        [this](message::AttemptEnded& ended) { verify(ended); },
+        [this](AttemptResult& ended) { verify(ended); },
+        [](const NodeReport&) {},
+        [](const message::NodeBroken&) {},
         [this](message::PartitionEnded& ended) { settle(ended); },
     };
   }
@@ -44,9 +46,9 @@ class CoordinatorActor final : public caf::event_based_actor {
 
   void add_circuit(message::AddCircuit& request) {
     const auto circuit = static_cast<CircuitId>(circuits_.size());
-    circuits_.emplace(circuit, request.verifier);
+    circuits_.emplace(circuit, request);
     adders_.emplace(circuit, client());
-    send(node_, message::LoadKey{circuit, std::move(request.key), request.use});
+    send(node_, message::Preload{circuit, request.source});
   }
 
   void submit(Job& job) {
@@ -63,20 +65,21 @@ class CoordinatorActor final : public caf::event_based_actor {
   }
 
   void dispatch() {
-    for (const Assignment& assignment : scheduler_.dispatch()) {
+    for (const Turn& assignment : scheduler_.dispatch()) {
       const Job& job = jobs_.job(assignment.partition.job);
-      send(node_,
-           message::StartAttempt{assignment.attempt, job.circuit, job.inputs[assignment.partition.index]});
+      send(node_, message::StartAttempt{{assignment.attempt, assignment.partition, job.circuit},
+                                        circuits_.at(job.circuit).source,
+                                        job.inputs[assignment.partition.index].source});
     }
   }
 
-  void verify(message::AttemptEnded& ended) {
+  void verify(AttemptResult& ended) {
     const auto partition = scheduler_.end_attempt(ended.attempt);
     if (!partition) return;
     const Job& job = jobs_.job(partition->job);
-    auto check = [id = *partition, verifier = circuits_.at(job.circuit), input = job.inputs[partition->index],
-                  outcome = std::move(ended.outcome)] {
-      return caf::make_message(message::PartitionEnded{id, verify_result(*verifier, *input, outcome)});
+    auto check = [id = *partition, verifier = circuits_.at(job.circuit).verifier,
+                  input = job.inputs[partition->index], outcome = std::move(ended)] {
+      return caf::make_message(message::PartitionEnded{id, verify_result(*verifier, input.signals, outcome)});
     };
     send(verifiers_, CrewTask{std::move(check), this});
     dispatch();
@@ -92,9 +95,9 @@ class CoordinatorActor final : public caf::event_based_actor {
   unsigned verifier_count_;
   caf::actor node_;
   caf::actor verifiers_;
-  Scheduler scheduler_;
+  Turns scheduler_;
   JobBook jobs_;
-  std::map<CircuitId, std::shared_ptr<const Verifier>> circuits_;
+  std::map<CircuitId, message::AddCircuit> circuits_;
   std::map<CircuitId, caf::actor> adders_;
   std::map<JobId, caf::actor> submitters_;
 };

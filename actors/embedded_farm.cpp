@@ -8,6 +8,7 @@
 #include "actors/node_actor.hpp"
 #include "base/parallel.hpp"
 #include "proofs/groth16/verifier.hpp"
+#include "proofs/held_key.hpp"
 
 namespace proofmill {
 namespace {
@@ -40,13 +41,14 @@ struct EmbeddedFarm::Actors {
   }
 };
 
-EmbeddedFarm::EmbeddedFarm(const std::shared_ptr<Engine>& engine) : actors_(std::make_unique<Actors>()) {
-  const auto spawn_node = [engine](caf::event_based_actor* coordinator) {
-    return coordinator->spawn<caf::linked>(node_actor, caf::actor(coordinator), engine);
+EmbeddedFarm::EmbeddedFarm(NodeSetup setup) : actors_(std::make_unique<Actors>()) {
+  const auto engine = setup.engines.front();
+  const auto spawn = [setup = std::move(setup)](caf::event_based_actor* coordinator) {
+    return spawn_node(coordinator, setup);
   };
   // Only a card makes proofs faster than one thread verifies them.
   const unsigned verifiers = std::min(thread_count(), engine->concurrency());
-  actors_->coordinator = spawn_coordinator(actors_->system, {spawn_node, node_slots(*engine)}, verifiers);
+  actors_->coordinator = spawn_coordinator(actors_->system, {spawn, 2 * engine->concurrency()}, verifiers);
 }
 
 // The exit spreads along the links, and the system's destructor waits for every actor.
@@ -54,8 +56,13 @@ EmbeddedFarm::~EmbeddedFarm() { caf::anon_send_exit(actors_->coordinator, caf::e
 
 CircuitId EmbeddedFarm::add_circuit(std::shared_ptr<const groth16::AnyKey> key, KeyUse use) {
   auto verifier = groth16::make_verifier(groth16::verifying_key(*key));
+  return add_circuit(hand_over_key(std::move(key), use), std::move(verifier));
+}
+
+CircuitId EmbeddedFarm::add_circuit(std::shared_ptr<const CircuitSource> source,
+                                    std::shared_ptr<const Verifier> verifier) {
   const auto loaded =
-      actors_->ask<message::KeyLoaded>(message::AddCircuit{std::move(key), std::move(verifier), use});
+      actors_->ask<message::KeyLoaded>(message::AddCircuit{std::move(source), std::move(verifier)});
   if (loaded.failure) throw Error(*loaded.failure);
   return loaded.circuit;
 }

@@ -4,6 +4,9 @@
 #include <vector>
 
 #include "coordinator/job_book.hpp"
+#include "proofs/circuit_source.hpp"
+#include "proofs/verifier.hpp"
+#include "worker/node_setup.hpp"
 
 namespace proofmill {
 
@@ -11,13 +14,15 @@ namespace proofmill {
 /// threads may call at once.
 class EmbeddedFarm {
  public:
-  explicit EmbeddedFarm(const std::shared_ptr<Engine>& engine);
+  explicit EmbeddedFarm(NodeSetup setup);
   EmbeddedFarm(const EmbeddedFarm&) = delete;
   EmbeddedFarm& operator=(const EmbeddedFarm&) = delete;
   ~EmbeddedFarm();
 
   /// Returns once the key is on the engine, or throws.
   CircuitId add_circuit(std::shared_ptr<const groth16::AnyKey> key, KeyUse use);
+  CircuitId add_circuit(std::shared_ptr<const CircuitSource> source,
+                        std::shared_ptr<const Verifier> verifier);
 
   /// For each input in order, a verified proof or the cause of its failure.
   std::vector<Outcome> run(Job job);

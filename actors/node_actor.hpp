@@ -1,18 +1,13 @@
 #pragma once
 
+#include <caf/actor.hpp>
 #include <caf/fwd.hpp>
-#include <memory>
 
-#include "proofs/engine.hpp"
+#include "worker/node_setup.hpp"
 
 namespace proofmill {
 
-/// How many partitions keep a node with this engine busy: those under way, and one more ready for each.
-[[nodiscard]] inline unsigned node_slots(const Engine& engine) { return 2 * engine.concurrency(); }
-
-/// A worker node. It takes LoadKey and StartAttempt, and answers `coordinator`. An attempt goes to a
-/// synthesis thread and then to the engine's actor.
-caf::behavior node_actor(caf::event_based_actor* self, const caf::actor& coordinator,
-                         const std::shared_ptr<Engine>& engine);
+/// Starts a worker node, linked to `owner`, with which it speaks as actors/node_messages.hpp says.
+[[nodiscard]] caf::actor spawn_node(caf::event_based_actor* owner, NodeSetup setup);
 
 }  // namespace proofmill

@@ -1,3 +1,3 @@
-add_library(proofmill_base STATIC
-  buffer.cpp descriptor.cpp error.cpp input_file.cpp output_file.cpp parallel.cpp random.cpp text.cpp)
+find_sources()
+add_library(proofmill_base STATIC ${sources})
 target_link_libraries(proofmill_base PUBLIC fmt::fmt Threads::Threads PRIVATE TBB::tbb)

@@ -28,6 +28,12 @@ class Error : public std::runtime_error {
   std::string hint_;
 };
 
+/// A helper process died, and it is not known whether its input or its host is at fault.
+class HelperCrash : public Error {
+ public:
+  explicit HelperCrash(const std::string& message) : Error(ErrorKind::environment, message) {}
+};
+
 [[nodiscard]] inline Error bad_input(const std::string& message, std::string hint = {}) {
   return {ErrorKind::bad_input, message, std::move(hint)};
 }

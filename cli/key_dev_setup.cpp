@@ -1,13 +1,18 @@
 #include <spdlog/spdlog.h>
 
 #include "base/text.hpp"
-#include "cli/commands.hpp"
+#include "cli/command.hpp"
 #include "cli/progress.hpp"
 #include "proofs/groth16/circom/r1cs.hpp"
 #include "proofs/groth16/circom/zkey.hpp"
 #include "proofs/groth16/setup.hpp"
 
 namespace proofmill::cli {
+namespace {
+
+struct DevSetupArguments {
+  std::string circuit, key;
+};
 
 void key_dev_setup(const DevSetupArguments& arguments) {
   require_distinct_files({arguments.circuit}, {arguments.key});
@@ -25,4 +30,12 @@ void key_dev_setup(const DevSetupArguments& arguments) {
                printable(arguments.key));
 }
 
+const Registration registration(15, [](Command root) {
+  auto [command, arguments] =
+      root.group("key").add("dev-setup", "Make a key with no ceremony, for tests only", key_dev_setup);
+  command.positional("CIRCUIT.r1cs", arguments.circuit, "The circuit");
+  command.positional("KEY.zkey", arguments.key, "Where to write the key");
+});
+
+}  // namespace
 }  // namespace proofmill::cli

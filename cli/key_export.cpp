@@ -1,8 +1,13 @@
-#include "cli/commands.hpp"
+#include "cli/command.hpp"
 #include "proofs/groth16/circom/json.hpp"
 #include "proofs/groth16/circom/zkey.hpp"
 
 namespace proofmill::cli {
+namespace {
+
+struct KeyExportArguments {
+  std::string key, verifying_key;
+};
 
 void key_export(const KeyExportArguments& arguments) {
   const circom::Zkey zkey(arguments.key);
@@ -13,4 +18,12 @@ void key_export(const KeyExportArguments& arguments) {
   out.commit();
 }
 
+const Registration registration(14, [](Command root) {
+  auto [command, arguments] =
+      root.group("key", "Export or make keys").add("export", "Write a key's verification key", key_export);
+  command.positional("KEY.zkey", arguments.key, "The proving key");
+  command.positional("VERIFICATION_KEY.json", arguments.verifying_key, "Where to write the verification key");
+});
+
+}  // namespace
 }  // namespace proofmill::cli

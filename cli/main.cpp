@@ -8,7 +8,7 @@
 
 #include "base/file_error.hpp"
 #include "base/text.hpp"
-#include "cli/command_line.hpp"
+#include "cli/command.hpp"
 
 namespace proofmill::cli {
 namespace {

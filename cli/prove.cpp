@@ -4,7 +4,7 @@
 
 #include "actors/embedded_farm.hpp"
 #include "base/parallel.hpp"
-#include "cli/commands.hpp"
+#include "cli/device_options.hpp"
 #include "cli/progress.hpp"
 #include "proofs/groth16/circom/json.hpp"
 #include "proofs/groth16/circom/wtns.hpp"
@@ -15,13 +15,19 @@
 namespace proofmill::cli {
 namespace {
 
-Proved prove_on(const std::shared_ptr<Engine>& engine, const std::shared_ptr<const groth16::AnyKey>& key,
-                const std::shared_ptr<const WitnessSource>& witness, Progress& progress) {
+struct ProveArguments {
+  std::string key, witness, proof, signals;
+  std::string device = "auto";
+  gpu::Tuning tuning;
+};
+
+Verified prove_on(const std::shared_ptr<Engine>& engine, const std::shared_ptr<const groth16::AnyKey>& key,
+                  const std::shared_ptr<const circom::WtnsFile>& witness, Progress& progress) {
   progress.stage("loading the key on " + engine->name());
-  EmbeddedFarm farm(engine);
+  EmbeddedFarm farm({{engine}});
   const CircuitId circuit = farm.add_circuit(key, KeyUse::once);
   progress.stage("proving on " + engine->name());
-  return unwrap(std::move(farm.run({circuit, {witness}}).front()));
+  return unwrap(std::move(farm.run({circuit, {{witness, witness->public_signals()}}}).front()));
 }
 
 /// A zkey has no C matrix, so all that shows of a wrong witness is a proof that fails, as it does for a
@@ -38,8 +44,6 @@ Error explain_invalid_proof(const ProveArguments& arguments, const groth16::AnyK
           "another build of the circuit{}",
           on_card ? ", or the card is faulty: try --device cpu" : "")};
 }
-
-}  // namespace
 
 void prove(const ProveArguments& arguments) {
   const DeviceChoice requested = DeviceChoice::parse(arguments.device);
@@ -76,16 +80,27 @@ void prove(const ProveArguments& arguments) {
     progress.stage("the proof failed; checking the key");
     throw explain_invalid_proof(arguments, *key, on_card);
   }
-  const Proved proved = unwrap(std::move(outcome));
+  const Verified proved = unwrap(std::move(outcome));
   progress.finish();
   for (const PhaseTime& phase : proved.phases) spdlog::info("  {}: {:.1f} ms", phase.name, phase.ms);
 
   proof_file.write(circom::format_proof(zkey.shape().curve, proved.proof));
   proof_file.sync();
-  signals_file.write(circom::format_signals(witness->public_signals()));
+  signals_file.write(circom::format_signals(proved.signals));
   signals_file.sync();
   proof_file.commit();
   signals_file.commit();
 }
 
+const Registration registration(10, [](Command root) {
+  auto [command, arguments] = root.add("prove", "Make a Groth16 proof, and verify it", prove);
+  command.positional("KEY.zkey", arguments.key, "The proving key");
+  command.positional("WITNESS.wtns", arguments.witness, "The witness");
+  command.positional("PROOF.json", arguments.proof, "Where to write the proof");
+  command.positional("PUBLIC.json", arguments.signals, "Where to write the public signals");
+  add_device(command, arguments.device);
+  add_gpu_memory(command, arguments.tuning);
+});
+
+}  // namespace
 }  // namespace proofmill::cli

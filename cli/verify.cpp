@@ -2,11 +2,16 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "cli/commands.hpp"
+#include "cli/command.hpp"
 #include "proofs/groth16/circom/json.hpp"
 #include "proofs/groth16/verifier.hpp"
 
 namespace proofmill::cli {
+namespace {
+
+struct VerifyArguments {
+  std::string key, signals, proof;
+};
 
 void verify(const VerifyArguments& arguments) {
   const groth16::AnyVerifyingKey key = circom::read_verifying_key(arguments.key);
@@ -24,4 +29,12 @@ void verify(const VerifyArguments& arguments) {
   fmt::print("the proof is valid\n");
 }
 
+const Registration registration(13, [](Command root) {
+  auto [command, arguments] = root.add("verify", "Check a Groth16 proof", verify);
+  command.positional("VERIFICATION_KEY.json", arguments.key, "The verification key");
+  command.positional("PUBLIC.json", arguments.signals, "The public signals");
+  command.positional("PROOF.json", arguments.proof, "The proof");
+});
+
+}  // namespace
 }  // namespace proofmill::cli

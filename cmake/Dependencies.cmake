@@ -4,6 +4,12 @@ find_package(spdlog REQUIRED)
 find_package(TBB REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(tomlplusplus REQUIRED)
+find_package(SQLite3 REQUIRED)
+find_package(OpenSSL 3 REQUIRED)
+enable_language(C)  # Cap'n Proto looks for libatomic with a C program.
+find_package(CapnProto REQUIRED)
+find_library(HWLOC_LIBRARY hwloc REQUIRED)
 
 # CAF ships no CMake config. Only its core is linked: actors stay inside one process.
 find_library(CAF_CORE_LIBRARY caf_core REQUIRED)

@@ -1,2 +1,4 @@
-add_library(proofmill_coordinator STATIC job_book.cpp scheduler.cpp verification.cpp)
-target_link_libraries(proofmill_coordinator PUBLIC proofmill_proofs)
+find_sources()
+add_library(proofmill_coordinator STATIC ${sources})
+target_link_libraries(proofmill_coordinator PUBLIC proofmill_protocol
+  PRIVATE spdlog::spdlog nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus SQLite::SQLite3)

@@ -5,16 +5,21 @@
 #include <optional>
 #include <vector>
 
-#include "coordinator/scheduler.hpp"
+#include "coordinator/turns.hpp"
 #include "proofs/outcome.hpp"
 #include "proofs/witness_source.hpp"
 
 namespace proofmill {
 
+struct JobInput {
+  std::shared_ptr<const WitnessSource> source;
+  std::optional<PublicSignals> signals;  ///< What the proof must hold for, unless only synthesis can tell.
+};
+
 /// A request: one partition for each input.
 struct Job {
   CircuitId circuit;
-  std::vector<std::shared_ptr<const WitnessSource>> inputs;
+  std::vector<JobInput> inputs;
 };
 
 /// The open jobs, and the final result of each partition that has one.

@@ -4,11 +4,14 @@
 
 namespace proofmill {
 
-Outcome verify_result(const Verifier& verifier, const WitnessSource& input, Outcome result) {
+Outcome verify_result(const Verifier& verifier, const std::optional<PublicSignals>& signals,
+                      AttemptResult result) {
   return capture([&] {
-    Proved proved = unwrap(std::move(result));
+    if (result.error) throw Error(*result.error);
+    Verified proved{std::move(result.proof), signals.value_or(result.signals),
+                    std::move(result.trace.phases)};
     const Stopwatch watch;
-    if (const auto fault = verifier.find_fault(input.public_signals(), proved.proof)) {
+    if (const auto fault = verifier.find_fault(proved.signals, proved.proof)) {
       throw Error(ErrorKind::rejected, "the proof is not valid: " + *fault);
     }
     proved.phases.push_back({"verify", watch.elapsed_ms()});

@@ -1,7 +1,9 @@
 #pragma once
 
-// The names by which a coordinator and its nodes refer to things.
+// The names by which a coordinator and its nodes refer to things. A farm never uses one twice, even across
+// restarts.
 
+#include <compare>
 #include <cstdint>
 
 namespace proofmill {
@@ -12,5 +14,12 @@ enum class JobId : std::uint64_t {};
 
 /// One partition on one node.
 enum class AttemptId : std::uint64_t {};
+
+struct PartitionId {
+  JobId job{};
+  std::uint32_t index = 0;
+
+  friend auto operator<=>(const PartitionId&, const PartitionId&) = default;
+};
 
 }  // namespace proofmill

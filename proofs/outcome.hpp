@@ -8,8 +8,15 @@
 
 namespace proofmill {
 
-/// How a partition, or an attempt at one, ended.
-using Outcome = std::variant<Proved, Error>;
+/// A proof that has been verified for these signals.
+struct Verified {
+  Bytes proof;
+  PublicSignals signals;
+  std::vector<PhaseTime> phases;
+};
+
+/// How a partition ended.
+using Outcome = std::variant<Verified, Error>;
 
 /// What `step` returns, or the error that it throws. A failure is a value between actors, since an exception
 /// would end the one that it reached.

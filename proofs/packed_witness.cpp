@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/buffer.hpp"
+#include "base/error.hpp"
 #include "base/parallel.hpp"
 
 namespace proofmill {
@@ -66,5 +67,42 @@ PackedWitness::PackedWitness(std::span<const U256> values, const WitnessAllocato
             std::copy_n(&values[first], out.size(), out.begin());
           },
           allocate) {}
+
+PackedWitness PackedWitness::adopt(std::shared_ptr<std::byte> memory, std::size_t bytes, std::uint32_t wires,
+                                   const U256& prime) {
+  const auto require = [](bool holds, const char* otherwise) {
+    if (!holds) throw bad_input(std::string("the packed witness is damaged: ") + otherwise);
+  };
+  PackedWitness witness;
+  witness.memory_ = std::move(memory);
+  witness.wires_ = wires;
+  require(wires > 0 && bytes >= witness.blocks().size_bytes(), "it is too short for the circuit's wires");
+  std::uint64_t overlap = 0;
+  for (const WitnessBlock& block : witness.blocks()) {
+    overlap |= block.ones & block.full;
+    witness.full_count_ += count_bits(block.full);
+  }
+  const WitnessBlock& last = witness.blocks().back();
+  require(overlap == 0 && (wires % 64 == 0 || (last.ones | last.full) >> (wires % 64) == 0),
+          "its masks are impossible");
+  require(bytes == witness.bytes().size(), "its length does not match its masks");
+  require((witness.blocks().front().ones & 1) != 0, "its first value is not the constant 1");
+  require(std::ranges::all_of(witness.full_values(), [&](const U256& value) { return value < prime; }),
+          "a value is not below the prime r");
+  return witness;
+}
+
+PublicSignals PackedWitness::public_signals(std::uint32_t count) const {
+  PublicSignals signals;
+  std::size_t listed = 0;
+  for (std::uint32_t wire = 0; wire <= count && wire < wires_; ++wire) {
+    const WitnessBlock& block = blocks()[wire / 64];
+    const unsigned bit = wire % 64;
+    const U256 value =
+        ((block.full >> bit) & 1) != 0 ? full_values()[listed++] : U256{(block.ones >> bit) & 1};
+    if (wire > 0) signals.push_back(value);
+  }
+  return signals;
+}
 
 }  // namespace proofmill

@@ -5,10 +5,13 @@
 #include <functional>
 #include <memory>
 #include <span>
+#include <vector>
 
 #include "math/field/bigint.hpp"
 
 namespace proofmill {
+
+using PublicSignals = std::vector<U256>;
 
 /// What 64 consecutive wires hold. A wire in neither mask is zero.
 struct alignas(16) WitnessBlock {
@@ -48,6 +51,11 @@ class PackedWitness {
   PackedWitness(std::uint32_t wires, const Reader& read, const WitnessAllocator& allocate);
   PackedWitness(std::span<const U256> values, const WitnessAllocator& allocate);
 
+  /// Takes over what `bytes()` gave elsewhere. Throws unless it is a witness of this many wires, with the
+  /// constant 1 first and every value below `prime`.
+  [[nodiscard]] static PackedWitness adopt(std::shared_ptr<std::byte> memory, std::size_t bytes,
+                                           std::uint32_t wires, const U256& prime);
+
   /// The most memory that a witness of this many wires takes.
   [[nodiscard]] static std::size_t max_bytes(std::uint32_t wires) {
     return blocks_for(wires) * sizeof(WitnessBlock) + wires * sizeof(U256);
@@ -60,6 +68,9 @@ class PackedWitness {
   [[nodiscard]] std::span<const U256> full_values() const {
     return {reinterpret_cast<const U256*>(memory_.get() + blocks().size_bytes()), full_count_};
   }
+
+  /// The values of wires 1 to `count`, or of as many as there are.
+  [[nodiscard]] PublicSignals public_signals(std::uint32_t count) const;
 
   /// The blocks and the values, which lie together so that one copy uploads both.
   [[nodiscard]] std::span<const std::byte> bytes() const {

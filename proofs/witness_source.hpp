@@ -1,38 +1,72 @@
 #pragma once
 
+#include <functional>
+#include <stop_token>
 #include <utility>
-#include <vector>
 
 #include "proofs/packed_witness.hpp"
 
 namespace proofmill {
 
-using PublicSignals = std::vector<U256>;
+/// Memory for one packed witness. It goes back to its pool with the last copy of `memory`.
+struct WitnessBuffer {
+  std::shared_ptr<std::byte> memory;
+  int descriptor = -1;  ///< A file that another process can map to the same bytes, from 0; negative if none.
+};
 
-/// The input of one partition. The coordinator reads its public signals, and a node makes its witness.
+/// What a node lends to one synthesis.
+struct SynthesisContext {
+  /// Called at most once, for no more than the source's `witness_bytes`.
+  std::function<WitnessBuffer(std::size_t bytes)> allocate = [](std::size_t bytes) {
+    return WitnessBuffer{allocate_pageable(bytes)};
+  };
+  std::stop_token stop;  ///< Once it is set, the result is not wanted, and the source may throw.
+
+  [[nodiscard]] WitnessAllocator allocator() const {
+    return [this](std::size_t bytes) { return allocate(bytes).memory; };
+  }
+};
+
+struct Synthesised {
+  PackedWitness witness;
+  bool warm_up = false;  ///< Its time included work that later ones will not repeat, such as compiling.
+};
+
+/// The most that one synthesis takes. A node reserves both before it starts.
+struct SynthesisNeeds {
+  std::size_t witness_bytes = 0;  ///< From the pool, until the proof is made.
+  std::size_t working_bytes = 0;  ///< Beside it, until the synthesis ends.
+};
+
+/// The input of one partition. Safe to use from any thread, and more than once.
+///
+/// What it throws says whose fault it is: `rejected` and `bad_input` are the input's, `environment` is the
+/// node's, and a HelperCrash may be either's.
 class WitnessSource {
  public:
   virtual ~WitnessSource() = default;
 
-  [[nodiscard]] virtual const PublicSignals& public_signals() const = 0;
+  /// Whether `fetch` has anything to wait for.
+  [[nodiscard]] virtual bool is_remote() const { return false; }
 
-  /// Writes the witness into memory from `allocate`. Safe to call from any thread, and more than once.
-  [[nodiscard]] virtual PackedWitness synthesise(const WitnessAllocator& allocate) const = 0;
+  /// Brings what the other calls need to this host. It mostly waits, so it is not counted as synthesis.
+  virtual void fetch(const std::stop_token& /*stop*/) const {}
+
+  [[nodiscard]] virtual SynthesisNeeds needs() const = 0;
+  [[nodiscard]] virtual Synthesised synthesise(const SynthesisContext& context) const = 0;
 };
 
-/// A witness that is packed already.
+/// A witness that is packed already, in memory that the engine can read.
 class ReadyWitness final : public WitnessSource {
  public:
-  ReadyWitness(PublicSignals signals, PackedWitness witness)
-      : signals_(std::move(signals)), witness_(std::move(witness)) {}
+  explicit ReadyWitness(PackedWitness witness) : witness_(std::move(witness)) {}
 
-  [[nodiscard]] const PublicSignals& public_signals() const override { return signals_; }
-  [[nodiscard]] PackedWitness synthesise(const WitnessAllocator& /*allocate*/) const override {
-    return witness_;
+  [[nodiscard]] SynthesisNeeds needs() const override { return {}; }
+  [[nodiscard]] Synthesised synthesise(const SynthesisContext& /*context*/) const override {
+    return {witness_};
   }
 
  private:
-  PublicSignals signals_;
   PackedWitness witness_;
 };
 

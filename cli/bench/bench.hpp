@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "gpu/tuning.hpp"
+#include "cli/device_options.hpp"
 
 namespace proofmill::cli {
 
@@ -20,19 +20,22 @@ struct BenchArguments {
   gpu::Tuning tuning;
 };
 
-struct Groth16BenchArguments : BenchArguments {
-  std::string shape = "dense";
-  std::optional<std::uint64_t> constraints;
-  std::optional<unsigned> batch;
-};
-void bench_groth16(const Groth16BenchArguments& arguments);
+inline void add_bench_options(Command command, BenchArguments& arguments) {
+  add_device(command, arguments.device);
+  command.option("--curve", arguments.curve, "The curve; bn254 by default").choices({"bn254", "bls12-381"});
+  command.option("--log-size", arguments.log_size, "The size, as a power of two").range(2, 28);
+  command.option("--repeats", arguments.repeats, "Timed runs, after one to warm up").range(1, 100'000);
+  command.option("--seed", arguments.seed, "Seeds the inputs");
+  command.flag("--json", arguments.json, "Print one JSON object");
+}
 
-struct MsmBenchArguments : BenchArguments {
-  std::string group = "g1";
-  std::string scalars = "uniform";
-};
-void bench_msm(const MsmBenchArguments& arguments);
-
-void bench_ntt(const BenchArguments& arguments);
+inline void add_msm_options(Command command, BenchArguments& arguments) {
+  const char* const heading = "Overrides of a card's plan";
+  command.flag("--no-tables", arguments.no_tables, "Keep no multiples of the points").heading(heading);
+  command.option("--windows", arguments.tuning.windows, "Windows in an MSM").range(11, 63).heading(heading);
+  command.option("--affine-rounds", arguments.tuning.affine_rounds, "Rounds of affine additions")
+      .range(0, 8)
+      .heading(heading);
+}
 
 }  // namespace proofmill::cli

@@ -20,6 +20,12 @@
 namespace proofmill::cli {
 namespace {
 
+struct Groth16BenchArguments : BenchArguments {
+  std::string shape = "dense";
+  std::optional<std::uint64_t> constraints;
+  std::optional<unsigned> batch;
+};
+
 groth16::GeneratedCircuit generate(const Groth16BenchArguments& arguments) {
   if (arguments.shape == "dense") {
     const std::uint64_t filling =
@@ -32,11 +38,11 @@ groth16::GeneratedCircuit generate(const Groth16BenchArguments& arguments) {
   return groth16::generate_porep_shaped(arguments.constraints.value_or(scaled), arguments.seed);
 }
 
-std::vector<PhaseTime> median_phases(const std::vector<Proved>& runs) {
+std::vector<PhaseTime> median_phases(const std::vector<Verified>& runs) {
   std::vector<PhaseTime> phases = runs.front().phases;
   for (std::size_t i = 0; i < phases.size(); ++i) {
     std::vector<double> samples(runs.size());
-    std::ranges::transform(runs, samples.begin(), [i](const Proved& run) { return run.phases[i].ms; });
+    std::ranges::transform(runs, samples.begin(), [i](const Verified& run) { return run.phases[i].ms; });
     phases[i].ms = median(samples);
   }
   return phases;
@@ -55,8 +61,6 @@ double peak_host_gib() {
   return static_cast<double>(usage.ru_maxrss) / (1 << 20);
 }
 
-}  // namespace
-
 void bench_groth16(const Groth16BenchArguments& arguments) {
   const DeviceChoice device = DeviceChoice::parse(arguments.device).settled(true);
   const bool on_card = device.kind == DeviceChoice::Kind::cuda;
@@ -66,7 +70,9 @@ void bench_groth16(const Groth16BenchArguments& arguments) {
   progress.stage("generating the circuit");
   groth16::GeneratedCircuit generated = generate(arguments);
   const groth16::Circuit& circuit = generated.circuit;
-  const auto witness = std::make_shared<const ReadyWitness>(generated.witness(engine->witness_allocator()));
+  const PackedWitness packed = generated.witness(engine->witness_allocator());
+  const JobInput witness{std::make_shared<const ReadyWitness>(packed),
+                         packed.public_signals(circuit.shape.public_signals)};
   Report report;
   report.add("device", engine->name());
   report.add("shape", arguments.shape);
@@ -82,11 +88,11 @@ void bench_groth16(const Groth16BenchArguments& arguments) {
   // A capped card streams points from the host, which then need not hold their logarithms too.
   if (on_card && arguments.tuning.memory_bytes) gpu::expand_key(device.card, *key);
   progress.stage("loading the key");
-  EmbeddedFarm farm(engine);
+  EmbeddedFarm farm({{engine}});
   const CircuitId id = farm.add_circuit(std::move(key), chosen_key_use(arguments));
   report.add("setup_s", watch.lap_ms() / 1000);
 
-  std::vector<Proved> proofs;
+  std::vector<Verified> proofs;
   const auto time_job = [&](unsigned partitions) {
     watch.lap_ms();
     std::vector<Outcome> outcomes = farm.run({id, {partitions, witness}});
@@ -113,4 +119,20 @@ void bench_groth16(const Groth16BenchArguments& arguments) {
   report.print(arguments.json);
 }
 
+const Registration registration(60, [](Command root) {
+  auto [command, arguments] =
+      root.group("bench", "Time proofs, their kernels and the farm on generated inputs")
+          .add("groth16", "Whole proofs, each verified", bench_groth16);
+  command.option("--shape", arguments.shape, "The kind of circuit").choices({"dense", "porep"});
+  add_bench_options(command, arguments);
+  command.option("--constraints", arguments.constraints, "An exact size")
+      .range(1, 1 << 28)
+      .excludes("--log-size");
+  command.option("--batch", arguments.batch, "Proofs in the steady run; twice the repeats by default")
+      .range(1, 1'000'000);
+  add_gpu_memory(command, arguments.tuning);
+  add_msm_options(command, arguments);
+});
+
+}  // namespace
 }  // namespace proofmill::cli

@@ -44,8 +44,6 @@ void run(const MsmBenchArguments& arguments, DeviceChoice device, Report& report
   report.add("median_ms", warm_median(runs.ms));
 }
 
-}  // namespace
-
 void bench_msm(const MsmBenchArguments& arguments) {
   const DeviceChoice device = DeviceChoice::parse(arguments.device).settled(true);
   Report report;
@@ -60,4 +58,13 @@ void bench_msm(const MsmBenchArguments& arguments) {
   report.print(arguments.json);
 }
 
+const Registration registration(61, [](Command root) {
+  auto [command, arguments] = root.group("bench").add("msm", "One multi-scalar multiplication", bench_msm);
+  command.option("--group", arguments.group, "The group").choices({"g1", "g2"});
+  command.option("--scalars", arguments.scalars, "Their distribution").choices({"uniform", "equal", "small"});
+  add_bench_options(command, arguments);
+  add_msm_options(command, arguments);
+});
+
+}  // namespace
 }  // namespace proofmill::cli

@@ -9,6 +9,11 @@
 
 namespace proofmill::cli {
 
+struct MsmBenchArguments : BenchArguments {
+  std::string group = "g1";
+  std::string scalars = "uniform";
+};
+
 template <class Group>
 struct MsmProblem {
   groth16::Query<Group> points;

@@ -81,8 +81,6 @@ void run(const BenchArguments& arguments, DeviceChoice device, Report& report) {
   if (!correct) throw Error(ErrorKind::rejected, "the NTT gave wrong values");
 }
 
-}  // namespace
-
 void bench_ntt(const BenchArguments& arguments) {
   const CurveId curve = chosen_curve(arguments);
   if (arguments.log_size > groth16::max_log_domain(curve)) {
@@ -98,4 +96,10 @@ void bench_ntt(const BenchArguments& arguments) {
   report.print(arguments.json);
 }
 
+const Registration registration(62, [](Command root) {
+  auto [command, arguments] = root.group("bench").add("ntt", "One transform in each direction", bench_ntt);
+  add_bench_options(command, arguments);
+});
+
+}  // namespace
 }  // namespace proofmill::cli

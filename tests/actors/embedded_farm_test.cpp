@@ -13,20 +13,17 @@ Instance dense(CurveId curve) {
   return Instance::of(groth16::generate_dense(curve, groth16::Form::snarkjs, 60, 1));
 }
 
-std::shared_ptr<const WitnessSource> input_of(const Instance& instance) {
-  return std::make_shared<ReadyWitness>(instance.signals(),
-                                        PackedWitness(instance.values, allocate_pageable));
+JobInput input_of(const Instance& instance) {
+  return {std::make_shared<ReadyWitness>(PackedWitness(instance.values, allocate_pageable)),
+          instance.signals()};
 }
 
 class BrokenSource final : public WitnessSource {
  public:
-  [[nodiscard]] const PublicSignals& public_signals() const override { return signals_; }
-  [[nodiscard]] PackedWitness synthesise(const WitnessAllocator& /*allocate*/) const override {
+  [[nodiscard]] SynthesisNeeds needs() const override { return {}; }
+  [[nodiscard]] Synthesised synthesise(const SynthesisContext& /*context*/) const override {
     throw bad_input("unreadable");
   }
-
- private:
-  PublicSignals signals_;
 };
 
 class FullEngine final : public Engine {
@@ -46,13 +43,12 @@ TEST_CASE("a bad input fails its own partition, and no proof leaves unverified",
   const Instance good = dense(CurveId::bn254);
   Instance wrong = good;
   wrong.values.back() = {2};
-  const auto other_signals =
-      std::make_shared<ReadyWitness>(PublicSignals{{3}}, PackedWitness(good.values, allocate_pageable));
+  const JobInput other_signals{input_of(good).source, PublicSignals{{3}}};
 
-  EmbeddedFarm farm(open_engine(device()));
+  EmbeddedFarm farm({{open_engine(device())}});
   const auto outcomes = farm.run(
       {farm.add_circuit(good.key, KeyUse::once),
-       {input_of(good), input_of(wrong), std::make_shared<BrokenSource>(), other_signals, input_of(good)}});
+       {input_of(good), input_of(wrong), {std::make_shared<BrokenSource>()}, other_signals, input_of(good)}});
   REQUIRE(outcomes.size() == 5);
   REQUIRE(good.accepts(unwrap(outcomes[0]).proof));
   REQUIRE(std::get<Error>(outcomes[1]).kind() == ErrorKind::rejected);
@@ -62,7 +58,7 @@ TEST_CASE("a bad input fails its own partition, and no proof leaves unverified",
 }
 
 TEST_CASE("clients with different circuits each get their own proofs", "[actors][device]") {
-  EmbeddedFarm farm(open_engine(device()));
+  EmbeddedFarm farm({{open_engine(device())}});
   const auto client = [&](CurveId curve) {
     const Instance instance = dense(curve);
     const auto outcomes =
@@ -77,7 +73,7 @@ TEST_CASE("clients with different circuits each get their own proofs", "[actors]
 
 TEST_CASE("a key that does not load, or a job that makes no sense, leaves the farm answering", "[actors]") {
   const Instance instance = dense(CurveId::bn254);
-  EmbeddedFarm farm(std::make_shared<FullEngine>());
+  EmbeddedFarm farm({{std::make_shared<FullEngine>()}});
   REQUIRE_THROWS_WITH(farm.add_circuit(instance.key, KeyUse::once), "no room");
   REQUIRE_THROWS_WITH(farm.run({CircuitId{7}, {input_of(instance)}}), Catch::Contains("never added"));
   REQUIRE_THROWS_WITH(farm.run({CircuitId{0}, {}}), Catch::Contains("at least one input"));
@@ -88,7 +84,7 @@ TEST_CASE("a key that does not load, or a job that makes no sense, leaves the fa
 TEST_CASE("a farm that ends lets go of its engine and its keys", "[actors]") {
   const Instance instance = dense(CurveId::bn254);
   const auto engine = open_engine({DeviceChoice::Kind::cpu});
-  EmbeddedFarm(engine).add_circuit(instance.key, KeyUse::once);
+  EmbeddedFarm({{engine}}).add_circuit(instance.key, KeyUse::once);
   REQUIRE(engine.use_count() == 1);
   REQUIRE(instance.key.use_count() == 1);
 }

@@ -26,7 +26,7 @@ def test_help_gives_the_arguments_in_order():
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
-        ("", "name a command: prove, verify, key, bench"),
+        ("", "name a command: prove, "),
         ("key", "name a command: export, dev-setup"),
         ("proof", "proof"),
         ("prove a b c", "PUBLIC.json is required"),

@@ -28,7 +28,7 @@ TEST_CASE("the PoRep-shaped circuit has the real one's densities and the baselin
   REQUIRE(touched_share(circuit.a, circuit.shape.wires) == Approx(0.997).margin(0.001));
   REQUIRE(touched_share(circuit.b, circuit.shape.wires) == Approx(0.254).margin(0.003));
 
-  const PackedWitness witness = generated.witness(allocate_pageable).synthesise(allocate_pageable);
+  const PackedWitness witness = generated.witness(allocate_pageable);
   double ones = 0;
   for (const WitnessBlock& block : witness.blocks()) ones += count_bits(block.ones);
   REQUIRE(ones / witness.wires() == Approx(0.495).margin(0.003));
@@ -40,7 +40,7 @@ TEST_CASE("the dense circuit has distinct full-size values, and nearly every wir
   const std::uint32_t wires = generated.circuit.shape.wires;
   REQUIRE(touched_share(generated.circuit.a, wires) > 0.998);
   REQUIRE(touched_share(generated.circuit.b, wires) > 0.998);
-  const PackedWitness witness = generated.witness(allocate_pageable).synthesise(allocate_pageable);
+  const PackedWitness witness = generated.witness(allocate_pageable);
   const std::set<U256> distinct(witness.full_values().begin(), witness.full_values().end());
   REQUIRE(distinct.size() == wires - 1);
   REQUIRE(distinct.begin()->bit_length() > 224);

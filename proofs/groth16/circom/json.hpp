@@ -6,7 +6,7 @@
 #include <string>
 
 #include "proofs/groth16/key.hpp"
-#include "proofs/witness_source.hpp"
+#include "proofs/packed_witness.hpp"
 
 namespace proofmill::circom {
 

@@ -35,8 +35,9 @@ void WtnsFile::read(std::size_t first, std::span<U256> out) const {
   }
 }
 
-PackedWitness WtnsFile::synthesise(const WitnessAllocator& allocate) const {
-  return {shape_.wires, [this](std::size_t first, std::span<U256> out) { read(first, out); }, allocate};
+Synthesised WtnsFile::synthesise(const SynthesisContext& context) const {
+  const auto reader = [this](std::size_t first, std::span<U256> out) { read(first, out); };
+  return {PackedWitness(shape_.wires, reader, context.allocator())};
 }
 
 }  // namespace proofmill::circom

@@ -14,10 +14,12 @@ class WtnsFile final : public WitnessSource {
   /// Checks the file against the shape of the key that `key_name` names.
   WtnsFile(const std::string& path, const groth16::Shape& shape, const std::string& key_name);
 
-  [[nodiscard]] const PublicSignals& public_signals() const override { return signals_; }
+  [[nodiscard]] const PublicSignals& public_signals() const { return signals_; }
+
+  [[nodiscard]] SynthesisNeeds needs() const override { return {PackedWitness::max_bytes(shape_.wires)}; }
 
   /// Throws if a value is not below r.
-  [[nodiscard]] PackedWitness synthesise(const WitnessAllocator& allocate) const override;
+  [[nodiscard]] Synthesised synthesise(const SynthesisContext& context) const override;
 
  private:
   void read(std::size_t first, std::span<U256> out) const;

@@ -16,10 +16,8 @@ struct GeneratedCircuit {
   PackedWitness::Reader read_witness;
 
   /// Packs the witness. It does not need `circuit`'s matrices, which may have been moved into a key.
-  [[nodiscard]] ReadyWitness witness(const WitnessAllocator& allocate) const {
-    PublicSignals signals(circuit.shape.public_signals);
-    read_witness(1, signals);
-    return {std::move(signals), PackedWitness(circuit.shape.wires, read_witness, allocate)};
+  [[nodiscard]] PackedWitness witness(const WitnessAllocator& allocate) const {
+    return {circuit.shape.wires, read_witness, allocate};
   }
 };
 

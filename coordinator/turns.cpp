@@ -1,28 +1,27 @@
-#include "coordinator/scheduler.hpp"
+#include "coordinator/turns.hpp"
 
 #include <algorithm>
 
 namespace proofmill {
 
-NodeId Scheduler::add_node(unsigned slots) {
+NodeId Turns::add_node(unsigned slots) {
   free_slots_.push_back(slots);
   return static_cast<NodeId>(free_slots_.size() - 1);
 }
 
-void Scheduler::add_job(JobId job, std::uint32_t partitions) {
+void Turns::add_job(JobId job, std::uint32_t partitions) {
   if (partitions > 0) waiting_.push_back({{job, 0}, partitions});
 }
 
-std::vector<Assignment> Scheduler::dispatch() {
-  std::vector<Assignment> assignments;
+std::vector<Turn> Turns::dispatch() {
+  std::vector<Turn> assignments;
   while (!waiting_.empty()) {
     const auto node = std::ranges::max_element(free_slots_);
     if (node == free_slots_.end() || *node == 0) break;
     --*node;
     WaitingJob job = waiting_.front();
     waiting_.pop_front();
-    const Assignment assignment{AttemptId{attempts_++}, static_cast<NodeId>(node - free_slots_.begin()),
-                                job.next};
+    const Turn assignment{AttemptId{attempts_++}, static_cast<NodeId>(node - free_slots_.begin()), job.next};
     running_.emplace(assignment.attempt, assignment);
     assignments.push_back(assignment);
     if (++job.next.index < job.partitions) waiting_.push_back(job);
@@ -30,7 +29,7 @@ std::vector<Assignment> Scheduler::dispatch() {
   return assignments;
 }
 
-std::optional<PartitionId> Scheduler::end_attempt(AttemptId attempt) {
+std::optional<PartitionId> Turns::end_attempt(AttemptId attempt) {
   const auto ended = running_.extract(attempt);
   if (!ended) return std::nullopt;
   ++free_slots_[static_cast<std::size_t>(ended.mapped().node)];

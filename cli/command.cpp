@@ -1,0 +1,127 @@
+// CLI11 is slow to compile, so no other file includes it.
+
+#include "cli/command.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include <CLI/CLI.hpp>
+
+#include "base/error.hpp"
+#include "gpu/cards.hpp"
+
+namespace proofmill::cli {
+namespace {
+
+const Registration* first = nullptr;
+
+/// The innermost command that was named, and the words that name it.
+std::pair<const CLI::App*, std::string> named_command(const CLI::App& app) {
+  const CLI::App* command = &app;
+  std::string words = app.get_name();
+  while (!command->get_subcommands().empty()) {
+    command = command->get_subcommands().front();
+    words += " " + command->get_name();
+  }
+  return {command, words};
+}
+
+}  // namespace
+
+Option Option::choices(const std::vector<std::string>& values) const {
+  return Option(option_->check(CLI::IsMember(values)));
+}
+Option Option::range(std::int64_t least, std::int64_t most) const {
+  return Option(option_->check(CLI::Range(least, most)));
+}
+Option Option::required(bool is_required) const { return Option(option_->required(is_required)); }
+Option Option::excludes(const char* other) const { return Option(option_->excludes(other)); }
+Option Option::heading(const char* text) const { return Option(option_->group(text)); }
+Option Option::value_name(const char* name) const { return Option(option_->type_name(name)); }
+Option Option::environment(const char* variable) const { return Option(option_->envname(variable)); }
+
+Command Command::group(const char* name, const char* description) const {
+  const auto found =
+      app_->get_subcommands([name](const CLI::App* other) { return other->get_name() == name; });
+  return Command(found.empty() ? app_->add_subcommand(name, description) : found.front());
+}
+
+Command Command::add_action(const char* name, const char* description, std::function<void()> run) const {
+  return Command(app_->add_subcommand(name, description)->callback(std::move(run)));
+}
+
+void Command::hide() const { app_->group(""); }
+
+Option Command::positional(const char* name, std::string& value, const char* description) const {
+  return Option(app_->add_option(name, value, description)->required()->type_name(""));
+}
+
+Option Command::positional(const char* name, std::vector<std::string>& values,
+                           const char* description) const {
+  return Option(app_->add_option(name, values, description)->required()->type_name(""));
+}
+
+template <class T>
+Option Command::option(const char* name, T& value, const char* description) const {
+  CLI::Option* option = app_->add_option(name, value, description);
+  if constexpr (!requires { value.has_value(); }) option->capture_default_str();
+  return Option(option);
+}
+
+template Option Command::option(const char*, std::string&, const char*) const;
+template Option Command::option(const char*, unsigned&, const char*) const;
+template Option Command::option(const char*, std::uint64_t&, const char*) const;
+template Option Command::option(const char*, double&, const char*) const;
+template Option Command::option(const char*, std::optional<std::string>&, const char*) const;
+template Option Command::option(const char*, std::optional<unsigned>&, const char*) const;
+template Option Command::option(const char*, std::optional<std::uint64_t>&, const char*) const;
+
+Option Command::parsed(const char* name, const std::function<void(const std::string&)>& take,
+                       const char* description) const {
+  return Option(app_->add_option_function<std::string>(name, take, description));
+}
+
+Option Command::flag(const char* name, bool& value, const char* description) const {
+  return Option(app_->add_flag(name, value, description));
+}
+
+Registration::Registration(unsigned rank, void (*declare)(Command)) noexcept
+    : rank_(rank), declare_(declare) {
+  const Registration** place = &first;
+  while (*place != nullptr && (*place)->rank_ < rank) place = &(*place)->next_;
+  next_ = std::exchange(*place, this);
+}
+
+void Registration::declare_all(Command root) {
+  for (const Registration* each = first; each != nullptr; each = each->next_) each->declare_(root);
+}
+
+void run_command_line(int count, const char* const* arguments) {
+  CLI::App app("Proofmill makes zero-knowledge proofs on GPUs and CPUs.", "proofmill");
+  app.fallthrough();
+  app.require_subcommand(0, 1);
+  app.set_version_flag("--version",
+                       [] { return "proofmill " PROOFMILL_VERSION " (" + gpu::build_description() + ")"; });
+  app.add_flag_callback(
+      "-v,--verbose", [] { spdlog::set_level(spdlog::level::info); }, "Log each stage and its time");
+  Registration::declare_all(Command(&app));
+
+  std::string problem;
+  try {
+    app.parse(count, arguments);
+    std::string choices;
+    for (const CLI::App* choice : named_command(app).first->get_subcommands({})) {
+      if (choice->get_group().empty()) continue;
+      choices += (choices.empty() ? "" : ", ") + choice->get_name();
+    }
+    if (choices.empty()) return;
+    problem = "name a command: " + choices;
+  } catch (const CLI::Success& success) {
+    app.exit(success);
+    return;
+  } catch (const CLI::ParseError& error) {
+    problem = error.what();
+  }
+  throw bad_input(problem, "see `" + named_command(app).second + " --help`");
+}
+
+}  // namespace proofmill::cli

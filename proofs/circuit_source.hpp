@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+#include <stop_token>
+#include <string>
+
+#include "proofs/engine.hpp"
+#include "proofs/groth16/circuit.hpp"
+
+namespace proofmill {
+
+/// What is known of a circuit before its key is read.
+struct CircuitFacts {
+  std::string name;
+  groth16::Shape shape{};
+  std::uint64_t key_bytes = 0;  ///< About what the key takes in host memory, and to send.
+  std::string fingerprint;  ///< Hex digits that name the key's content. Without them nothing goes to disk.
+  KeyUse use = KeyUse::resident;
+};
+
+/// Where a node gets a circuit's key. Safe to use from any thread.
+class CircuitSource {
+ public:
+  virtual ~CircuitSource() = default;
+
+  [[nodiscard]] virtual const CircuitFacts& facts() const = 0;
+
+  /// Brings the key's file to this host, if it is elsewhere. It needs no memory to speak of.
+  virtual void fetch(const std::stop_token& /*stop*/) const {}
+
+  /// After `fetch`. It is called again if the key was evicted.
+  [[nodiscard]] virtual std::shared_ptr<const groth16::AnyKey> read_key() const = 0;
+};
+
+}  // namespace proofmill

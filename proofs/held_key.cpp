@@ -1,0 +1,36 @@
+#include "proofs/held_key.hpp"
+
+#include <mutex>
+
+#include "base/error.hpp"
+#include "proofs/groth16/key.hpp"
+
+namespace proofmill {
+namespace {
+
+class HeldKey final : public CircuitSource {
+ public:
+  HeldKey(std::shared_ptr<const groth16::AnyKey> key, KeyUse use)
+      : facts_{"circuit", key->shape(), 0, "", use}, key_(std::move(key)) {}
+
+  [[nodiscard]] const CircuitFacts& facts() const override { return facts_; }
+
+  [[nodiscard]] std::shared_ptr<const groth16::AnyKey> read_key() const override {
+    const std::scoped_lock lock(mutex_);
+    if (!key_) throw environment_error("the circuit's key is not loaded");
+    return std::move(key_);
+  }
+
+ private:
+  CircuitFacts facts_;
+  mutable std::mutex mutex_;
+  mutable std::shared_ptr<const groth16::AnyKey> key_;
+};
+
+}  // namespace
+
+std::shared_ptr<const CircuitSource> hand_over_key(std::shared_ptr<const groth16::AnyKey> key, KeyUse use) {
+  return std::make_shared<HeldKey>(std::move(key), use);
+}
+
+}  // namespace proofmill

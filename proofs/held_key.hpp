@@ -1,0 +1,14 @@
+#pragma once
+
+#include <memory>
+
+#include "proofs/circuit_source.hpp"
+
+namespace proofmill {
+
+/// A key that is in memory already. It is handed over once, so that the host's copy goes when the engine has
+/// no more use for it: pin it on the node.
+[[nodiscard]] std::shared_ptr<const CircuitSource> hand_over_key(std::shared_ptr<const groth16::AnyKey> key,
+                                                                 KeyUse use);
+
+}  // namespace proofmill

@@ -1,0 +1,44 @@
+#pragma once
+
+// What a node says of itself.
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "protocol/flow.hpp"
+
+namespace proofmill {
+
+struct DeviceFacts {
+  std::string name;
+  std::uint64_t memory_bytes = 0;  ///< What may be used of a card; 0 for a CPU.
+};
+
+/// Said once, on joining.
+struct NodeFacts {
+  std::vector<DeviceFacts> devices;
+  unsigned cores = 1;
+  std::uint64_t memory_bytes = 0;     ///< Its budget.
+  std::vector<std::string> circuits;  ///< The names of those that it takes; all if there are none.
+};
+
+/// The best place in which a node has a key.
+enum class KeyTier : std::uint8_t { fetching, loading, disk, host, card };
+
+struct KeyState {
+  CircuitId circuit{};
+  KeyTier tier{};
+  bool pinned = false;
+  Seconds load_time{};  ///< What it last took from its file to the device; zero if it has not been loaded.
+};
+
+/// Said about once a second, and soon after a key changes its tier. It is also the heartbeat.
+struct NodeReport {
+  FlowReport flow;
+  std::vector<KeyState> keys;
+  std::uint64_t memory_used_bytes = 0;
+  std::uint64_t fetched_bytes = 0;  ///< Since it started. A long transfer is progress while this grows.
+};
+
+}  // namespace proofmill
