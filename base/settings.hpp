@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/error.hpp"
+#include "base/time.hpp"
+
+namespace proofmill {
+
+/// One table of a TOML file. A getter gives nothing for a key that is absent, and throws an error that names
+/// the file and the line for a value that is wrong.
+class Settings {
+ public:
+  [[nodiscard]] static Settings read(const std::string& path);
+
+  /// Refuses any other key, naming the nearest of these.
+  void allow(std::initializer_list<std::string_view> keys) const;
+
+  /// Refuses a table that lacks any of these.
+  void require(std::initializer_list<std::string_view> keys) const;
+
+  [[nodiscard]] std::optional<std::string> text(std::string_view key) const;
+  [[nodiscard]] std::optional<bool> flag(std::string_view key) const;
+  [[nodiscard]] std::optional<std::int64_t> integer(std::string_view key, std::int64_t least,
+                                                    std::int64_t most) const;
+  [[nodiscard]] std::optional<double> number(std::string_view key, double least, double most) const;
+
+  /// A count of bytes, or a text such as "16GiB".
+  [[nodiscard]] std::optional<std::uint64_t> size(std::string_view key) const;
+
+  /// A count of seconds, or a text such as "5ms" or "2h".
+  [[nodiscard]] std::optional<Seconds> duration(std::string_view key) const;
+
+  /// A list of texts, or one alone.
+  [[nodiscard]] std::vector<std::string> texts(std::string_view key) const;
+
+  [[nodiscard]] std::optional<Settings> table(std::string_view key) const;
+
+  /// The tables written as [[key]].
+  [[nodiscard]] std::vector<Settings> tables(std::string_view key) const;
+
+  [[nodiscard]] std::vector<std::string> keys() const;
+
+  /// "FILE, line N: KEY PROBLEM".
+  [[nodiscard]] Error wrong(std::string_view key, std::string_view problem, std::string hint = {}) const;
+
+ private:
+  struct Table;
+  explicit Settings(std::shared_ptr<const Table> table) : table_(std::move(table)) {}
+
+  std::shared_ptr<const Table> table_;
+};
+
+}  // namespace proofmill
