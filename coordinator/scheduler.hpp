@@ -17,6 +17,9 @@ struct SchedulerLimits {
   Seconds lease{8};     ///< A node that is silent for this long is lost.
   Seconds stall{300};   ///< The least time for which a node with work may make no progress.
   Seconds ageing{600};  ///< A job that has waited for this long rises by one priority, up to high.
+
+  /// Without it, an attempt that is invalid, refused or failed is final at once, and no node is tested.
+  bool second_opinion = true;
 };
 
 struct CircuitCost {
