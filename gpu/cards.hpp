@@ -14,6 +14,9 @@ namespace proofmill::gpu {
 /// "CUDA 13.0 for sm_90", or "no CUDA".
 [[nodiscard]] std::string build_description();
 
+/// How many cards the driver shows, usable or not. The first call starts the driver, which is slow.
+[[nodiscard]] unsigned card_count();
+
 /// Why card `index` cannot be used, or nothing if it can. The first call starts the driver, which is slow.
 [[nodiscard]] std::optional<std::string> why_unusable(unsigned index);
 

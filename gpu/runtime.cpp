@@ -40,6 +40,13 @@ std::string build_description() {
                      PROOFMILL_CUDA_TARGETS);
 }
 
+unsigned card_count() {
+  int count = 0;
+  if (cudaGetDeviceCount(&count) == cudaSuccess) return static_cast<unsigned>(count);
+  cudaGetLastError();
+  return 0;
+}
+
 std::optional<std::string> why_unusable(unsigned index) {
   int driver = 0;
   if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) return "this host has no NVIDIA driver";

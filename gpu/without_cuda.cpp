@@ -18,6 +18,8 @@ Error no_cuda() {
 
 std::string build_description() { return "no CUDA"; }
 
+unsigned card_count() { return 0; }
+
 std::optional<std::string> why_unusable(unsigned /*index*/) { return reason; }
 
 std::unique_ptr<Engine> make_engine(unsigned /*index*/, const Tuning& /*tuning*/) { throw no_cuda(); }

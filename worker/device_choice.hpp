@@ -2,7 +2,9 @@
 
 #include <cstdint>
 #include <memory>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "gpu/tuning.hpp"
 #include "proofs/engine.hpp"
@@ -23,6 +25,8 @@ struct DeviceChoice {
   /// This choice, with `auto` settled: the first card if it is wanted and can be used, or else the CPU. CUDA
   /// is not started unless a card is wanted.
   [[nodiscard]] DeviceChoice settled(bool card_wanted) const;
+
+  friend bool operator==(const DeviceChoice&, const DeviceChoice&) = default;
 };
 
 /// Whether one proof of this shape ends sooner on a card, counting the start of CUDA, than on `threads`
@@ -31,5 +35,10 @@ struct DeviceChoice {
 
 /// `choice` must be settled.
 [[nodiscard]] std::shared_ptr<Engine> open_engine(DeviceChoice choice, const gpu::Tuning& tuning = {});
+
+/// A node's engines, in the order named. `auto`, or an empty list, gives every usable card, or else the CPU.
+/// Throws if a named card cannot be used, or a device is named twice.
+[[nodiscard]] std::vector<std::shared_ptr<Engine>> open_engines(const std::vector<std::string>& devices,
+                                                                const gpu::Tuning& tuning = {});
 
 }  // namespace proofmill

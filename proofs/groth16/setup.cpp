@@ -81,16 +81,16 @@ Affine<Group> times_generator(const typename Group::Scalar& scalar) {
 }
 
 template <class Curve>
-ProvingKey<Curve> make_key(Circuit circuit) {
+ProvingKey<Curve> key_from_secrets(Circuit circuit, const std::function<typename Curve::Fr()>& draw_secret) {
   using Fr = typename Curve::Fr;
   using G1 = typename Curve::G1;
   using G2 = typename Curve::G2;
   const Shape shape = circuit.shape;
-  const Fr tau = secret_element<Fr>();
-  const Fr alpha = secret_element<Fr>();
-  const Fr beta = secret_element<Fr>();
-  const Fr gamma = secret_element<Fr>();
-  const Fr delta = secret_element<Fr>();
+  const Fr tau = draw_secret();
+  const Fr alpha = draw_secret();
+  const Fr beta = draw_secret();
+  const Fr gamma = draw_secret();
+  const Fr delta = draw_secret();
   const Fr per_gamma = gamma.inverse();
   const Fr per_delta = delta.inverse();
 
@@ -135,8 +135,19 @@ ProvingKey<Curve> make_key(Circuit circuit) {
 }  // namespace
 
 AnyKey make_test_key(Circuit circuit) {
-  return with_curve(circuit.shape.curve,
-                    [&]<class Curve>(Curve) { return AnyKey{make_key<Curve>(std::move(circuit))}; });
+  return with_curve(circuit.shape.curve, [&]<class Curve>(Curve) {
+    using Fr = typename Curve::Fr;
+    return AnyKey{key_from_secrets<Curve>(std::move(circuit), secret_element<Fr>)};
+  });
+}
+
+AnyKey make_seeded_key(Circuit circuit, std::uint64_t seed) {
+  constexpr std::uint64_t secrets_stream = ~std::uint64_t{0};  // No generated circuit draws from it.
+  SeededRandom random(seed, secrets_stream);
+  return with_curve(circuit.shape.curve, [&]<class Curve>(Curve) {
+    using Fr = typename Curve::Fr;
+    return AnyKey{key_from_secrets<Curve>(std::move(circuit), [&] { return seeded_element<Fr>(random); })};
+  });
 }
 
 }  // namespace proofmill::groth16

@@ -14,6 +14,13 @@ TEST_CASE("a device is auto, cpu, cuda or a numbered card", "[worker]") {
   }
 }
 
+TEST_CASE("a node opens each device once, and auto always finds one", "[worker]") {
+  REQUIRE_FALSE(open_engines({"auto"}).empty());
+  REQUIRE_THAT(open_engines({"cpu"}).at(0)->name(), Catch::StartsWith("cpu"));
+  REQUIRE_THROWS_WITH(open_engines({"cuda", "cuda:0"}), Catch::Contains("named twice"));
+  REQUIRE_THROWS_WITH(open_engines({"cpu", "auto"}), Catch::Contains("beside others"));
+}
+
 TEST_CASE("a card is worth starting for a large circuit, and sooner on few threads", "[worker]") {
   const auto shape = [](unsigned log_size) {
     return groth16::Shape{CurveId::bn254, groth16::Form::snarkjs, 1U << log_size, 1, log_size};

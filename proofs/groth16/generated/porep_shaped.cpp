@@ -1,10 +1,14 @@
 // The witness comes first: a hash of each wire's number says what it holds and which queries cover it. A row
 // then draws its A and B terms at random, and C makes it true. C repeats each full-size wire that survives in
-// the product, is padded with random bits, and ends with a one whose coefficient settles the rest.
+// the product, is padded with random bits, and ends with a one whose coefficient settles the rest. So
+// the rows hold whatever the full-size values are, and a circuit's witnesses differ in those.
 
+#include <cmath>
 #include <optional>
 
+#include "base/error.hpp"
 #include "math/field/sampling.hpp"
+#include "proofs/groth16/generated/families.hpp"
 #include "proofs/groth16/generated/generated.hpp"
 #include "proofs/groth16/generated/rows.hpp"
 
@@ -54,6 +58,17 @@ class Wires {
     if (kind != Kind::full) return {kind == Kind::one ? 1U : 0U};
     SeededRandom random(seed_ + 1, number);
     return seeded_integer<Fr>(random);
+  }
+
+  [[nodiscard]] WitnessBlock block(std::size_t index) const {
+    WitnessBlock masks{};
+    const auto first = static_cast<std::uint32_t>(64 * index);
+    for (std::uint32_t bit = 0; bit < std::min(64U, shape_.wires - first); ++bit) {
+      const Kind kind = at(first + bit).kind;
+      masks.ones |= std::uint64_t{kind == Kind::one} << bit;
+      masks.full |= std::uint64_t{kind == Kind::full} << bit;
+    }
+    return masks;
   }
 
   template <class Accept>
@@ -154,20 +169,58 @@ class Rows {
   std::array<std::uint32_t, 2 * max_coefficient + 1> places_{};
 };
 
+/// The count is binomial: it passes its mean by ten deviations less than once in 10^20 circuits.
+std::size_t most_full_values(const Shape& shape) {
+  const double mean = share_full * shape.wires;
+  return shape.public_signals + static_cast<std::size_t>(mean + 10 * std::sqrt(mean)) + 32;
+}
+
 }  // namespace
 
-GeneratedCircuit generate_porep_shaped(std::uint64_t constraints, std::uint64_t seed) {
-  const auto public_signals =
-      static_cast<std::uint32_t>(std::min<std::uint64_t>(real_public_signals, constraints / 256));
+Shape porep::shape(std::uint64_t constraints) {
+  const auto public_signals = static_cast<std::uint32_t>(
+      std::min<std::uint64_t>(real_public_signals, constraints / constraints_a_signal));
   const unsigned log_domain = log_domain_for(CurveId::bls12_381, constraints, public_signals);
   const auto wires =
       static_cast<std::uint32_t>(std::max<std::uint64_t>(2, constraints * real_wires / porep_constraints));
-  const Shape shape{CurveId::bls12_381, Form::bellman, wires, public_signals, log_domain};
-  const Rows rows(shape, seed);
-  return {assemble_rows(
-              shape, constraints, rows.dictionary(), [&](std::uint64_t i) { return rows.lengths(i); },
-              [&](std::uint64_t i) { return rows.row(i); }),
-          constraints, [all = Wires(shape, seed)](std::size_t first, std::span<U256> out) {
+  return {CurveId::bls12_381, Form::bellman, wires, public_signals, log_domain};
+}
+
+Circuit porep::circuit(std::uint64_t constraints, std::uint64_t seed) {
+  const Shape sizes = shape(constraints);
+  const Rows rows(sizes, seed);
+  return assemble_rows(
+      sizes, constraints, rows.dictionary(), [&](std::uint64_t i) { return rows.lengths(i); },
+      [&](std::uint64_t i) { return rows.row(i); });
+}
+
+Densities porep::densities() { return {5 + third_term_in_a + third_term_in_c, share_in_b}; }
+
+std::size_t porep::witness_bytes(std::uint64_t constraints) {
+  const Shape sizes = shape(constraints);
+  return blocks_for(sizes.wires) * sizeof(WitnessBlock) + most_full_values(sizes) * sizeof(U256);
+}
+
+std::size_t porep::write_witness(std::uint64_t constraints, std::uint64_t seed, SeededRandom values,
+                                 std::byte* out) {
+  const Shape sizes = shape(constraints);
+  const Wires wires(sizes, seed);
+  const std::span blocks(reinterpret_cast<WitnessBlock*>(out), blocks_for(sizes.wires));
+  std::size_t full = 0;
+  for (std::size_t i = 0; i < blocks.size(); ++i) {
+    blocks[i] = wires.block(i);
+    full += count_bits(blocks[i].full);
+  }
+  if (full > most_full_values(sizes))
+    throw bad_input("this seed gives the circuit too many full-size values", "choose another seed");
+  const std::span listed(reinterpret_cast<U256*>(out + blocks.size_bytes()), full);
+  for (U256& value : listed) value = seeded_integer<Fr>(values);
+  return blocks.size_bytes() + listed.size_bytes();
+}
+
+GeneratedCircuit generate_porep_shaped(std::uint64_t constraints, std::uint64_t seed) {
+  return {porep::circuit(constraints, seed), constraints,
+          [all = Wires(porep::shape(constraints), seed)](std::size_t first, std::span<U256> out) {
             for (std::size_t i = 0; i < out.size(); ++i)
               out[i] = all.value(static_cast<std::uint32_t>(first + i));
           }};

@@ -1,0 +1,39 @@
+#pragma once
+
+// The two families of generated circuits, in the pieces that a recipe needs apart.
+//
+// `write_witness` fills `out` with a packed witness and returns its length, which is at most `witness_bytes`.
+// It draws the free values from `values` in wire order, so the public signals are the first draws.
+
+#include "base/random.hpp"
+#include "proofs/groth16/circuit.hpp"
+
+namespace proofmill::groth16 {
+
+struct Densities {
+  double terms_a_row;  ///< In the matrices that the key keeps.
+  double share_in_b;   ///< Of the wires. Nearly all are in A.
+};
+
+namespace dense {
+
+[[nodiscard]] Shape shape(CurveId curve, Form form, std::uint64_t constraints);
+[[nodiscard]] Circuit circuit(CurveId curve, Form form, std::uint64_t constraints, std::uint64_t seed);
+std::size_t write_witness(CurveId curve, std::uint64_t constraints, std::uint64_t seed, SeededRandom values,
+                          std::byte* out);
+
+}  // namespace dense
+
+namespace porep {
+
+/// A smaller circuit has no public signal.
+inline constexpr std::uint64_t constraints_a_signal = 256;
+
+[[nodiscard]] Shape shape(std::uint64_t constraints);
+[[nodiscard]] Circuit circuit(std::uint64_t constraints, std::uint64_t seed);
+[[nodiscard]] Densities densities();
+[[nodiscard]] std::size_t witness_bytes(std::uint64_t constraints);
+std::size_t write_witness(std::uint64_t constraints, std::uint64_t seed, SeededRandom values, std::byte* out);
+
+}  // namespace porep
+}  // namespace proofmill::groth16
