@@ -4,10 +4,17 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "math/field/bigint.hpp"
 
 namespace proofmill {
+
+/// A proof, and the signals that it should be valid for.
+struct Claim {
+  std::span<const U256> signals;
+  std::span<const std::byte> proof;
+};
 
 /// Checks proofs for one circuit. Safe to share between threads.
 class Verifier {
@@ -17,6 +24,11 @@ class Verifier {
   /// Why the proof is not valid for these signals, or nothing if it is. Any bytes are safe to pass.
   [[nodiscard]] virtual std::optional<std::string> find_fault(std::span<const U256> signals,
                                                               std::span<const std::byte> proof) const = 0;
+
+  /// What `find_fault` would say of each claim, but for a chance of 2^−128 a claim. Uses only the calling
+  /// thread. A proof costs least among 64 or more.
+  [[nodiscard]] virtual std::vector<std::optional<std::string>> find_faults(
+      std::span<const Claim> claims) const = 0;
 };
 
 }  // namespace proofmill

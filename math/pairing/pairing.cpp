@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "math/curve/endomorphism.hpp"
+
 namespace proofmill {
 namespace {
 
@@ -66,7 +68,42 @@ struct Walk {
     z *= run3;
     return {run, -rise, F::cross(rise, q.x, run, q.y)};
   }
+
+  /// False too if a step met infinity or a chord met its own point: either makes z zero for good.
+  [[nodiscard]] bool is_at(const Affine<typename Curve::G2>& q) const {
+    return !z.is_zero() && x == q.x * z && y == q.y * z;
+  }
 };
+
+/// Appends the lines of a finite point Q. The walk ends at (6z + 2 + ψ − ψ²)Q on BN254, and at −zQ on
+/// BLS12-381.
+template <class Curve>
+Walk<Curve> walk_loop(const Affine<typename Curve::G2>& q, typename Pairing<Curve>::Lines& lines) {
+  const std::vector<int>& digits = loop_digits<Curve>();
+  lines.reserve(2 * digits.size() - static_cast<std::size_t>(std::ranges::count(digits, 0)) + 2);
+  Walk<Curve> walk{q.x, q.y, Fq2<Curve>::one()};
+  for (const int digit : digits) {
+    lines.push_back(walk.tangent());
+    if (digit != 0) lines.push_back(walk.chord(digit > 0 ? q : -q));
+  }
+  if constexpr (Curve::is_bn) {
+    const auto image = psi<Curve>(q);
+    lines.push_back(walk.chord(image));
+    lines.push_back(walk.chord(-psi<Curve>(image)));
+  }
+  return walk;
+}
+
+/// |z| · p.
+template <class Curve, class Group>
+Xyzz<Group> times_z(const Xyzz<Group>& p) {
+  Xyzz<Group> result = p;
+  for (int i = 62 - std::countl_zero(Curve::z_magnitude); i >= 0; --i) {
+    result = result.doubled();
+    if (((Curve::z_magnitude >> i) & 1) != 0) result += p;
+  }
+  return result;
+}
 
 /// f times a line's value at p: thirteen products of Fq2, since three of its six coefficients are zero.
 template <class Curve>
@@ -100,18 +137,18 @@ Fq12<Curve> power_z(const Fq12<Curve>& f) {
 template <class Curve>
 auto Pairing<Curve>::prepare(const G2& q) -> Lines {
   Lines lines;
+  if (!q.is_infinity()) walk_loop<Curve>(q, lines);
+  return lines;
+}
+
+// The map 6z + 2 + ψ − ψ² + ψ³ on BN254, and ψ − z on BLS12-381, sends G2 to infinity. Its degree is prime to
+// the twist's cofactor, so it sends no other point there. The walk has computed all of it but one term.
+template <class Curve>
+auto Pairing<Curve>::prepare_member(const G2& q) -> std::optional<Lines> {
+  Lines lines;
   if (q.is_infinity()) return lines;
-  lines.reserve(2 * loop_digits<Curve>().size());
-  Walk<Curve> walk{q.x, q.y, Fq2<Curve>::one()};
-  for (const int digit : loop_digits<Curve>()) {
-    lines.push_back(walk.tangent());
-    if (digit != 0) lines.push_back(walk.chord(digit > 0 ? q : -q));
-  }
-  if constexpr (Curve::is_bn) {
-    const G2 image = psi<Curve>(q);
-    lines.push_back(walk.chord(image));
-    lines.push_back(walk.chord(-psi<Curve>(image)));
-  }
+  const G2 last_term = Curve::is_bn ? psi<Curve>(psi<Curve>(psi<Curve>(q))) : psi<Curve>(q);
+  if (!walk_loop<Curve>(q, lines).is_at(-last_term)) return std::nullopt;
   return lines;
 }
 
@@ -168,22 +205,21 @@ auto Pairing<Curve>::pair(const G1& p, const G2& q) -> Value {
   return final_exponentiation(miller_loop(std::array{Term{p, &lines}}));
 }
 
+// BN254's G1 is its whole curve. On BLS12-381, φ + z² has degree z⁴ − z² + 1 = r, so its kernel is just G1.
 template <class Curve>
 bool Pairing<Curve>::in_subgroup(const G1& p) {
-  return Curve::is_bn || multiply(p, Curve::Fr::Mod::value).is_infinity();  // BN254's G1 is its whole curve.
+  if constexpr (Curve::is_bn) {
+    return true;
+  } else {
+    auto sum = times_z<Curve>(times_z<Curve>(Xyzz<typename Curve::G1>::from(p)));
+    sum += Endomorphism<Curve>::map(p);
+    return sum.is_infinity();
+  }
 }
 
-// q mod r is 6z² on BN254 and z on BLS12-381, and on these curves only points of G2 have ψ(Q) = [q mod r]Q.
 template <class Curve>
 bool Pairing<Curve>::in_subgroup(const G2& q) {
-  U256 eigenvalue{Curve::z_magnitude};
-  if constexpr (Curve::is_bn) {
-    eigenvalue.multiply_add(Curve::z_magnitude, 0);
-    eigenvalue.multiply_add(6, 0);
-  }
-  auto difference = multiply(q, eigenvalue);
-  difference += Curve::is_bn ? -psi<Curve>(q) : psi<Curve>(q);
-  return difference.is_infinity();
+  return prepare_member(q).has_value();
 }
 
 template struct Pairing<Bn254>;

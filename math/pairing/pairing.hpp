@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -31,6 +32,9 @@ struct Pairing {
   };
 
   static Lines prepare(const G2& q);
+
+  /// The lines of a point of the curve, or nothing if it is outside the subgroup. The test is all but free.
+  static std::optional<Lines> prepare_member(const G2& q);
 
   /// The product of the terms' Miller functions, sharing the squarings.
   static Value miller_loop(std::span<const Term> terms);

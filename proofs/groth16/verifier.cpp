@@ -2,18 +2,32 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "base/calling_thread.hpp"
 #include "base/text.hpp"
-#include "math/msm/msm.hpp"
-#include "math/pairing/pairing.hpp"
+#include "proofs/groth16/batch_check.hpp"
+#include "proofs/groth16/equation.hpp"
 #include "proofs/groth16/proof.hpp"
 
 namespace proofmill::groth16 {
 namespace {
 
+constexpr std::string_view equation_fault = "the pairing equation does not hold";
+
+// A proof's lines take 17 to 20 KB while its batch lasts, and at this size the batch's fixed cost is 1%.
+constexpr std::size_t max_batch_claims = 256;
+
+std::string curve_fault(std::string_view name) { return fmt::format("{} is not on the curve", name); }
+
+std::string subgroup_fault(std::string_view name) {
+  return fmt::format("{} is outside the subgroup of order r", name);
+}
+
 template <class Curve, class Group>
 std::optional<std::string> find_point_fault(std::string_view name, const Affine<Group>& point) {
-  if (!point.is_on_curve()) return fmt::format("{} is not on the curve", name);
-  if (!Pairing<Curve>::in_subgroup(point)) return fmt::format("{} is outside the subgroup of order r", name);
+  if (!point.is_on_curve()) return curve_fault(name);
+  if (!Pairing<Curve>::in_subgroup(point)) return subgroup_fault(name);
   return std::nullopt;
 }
 
@@ -35,58 +49,70 @@ std::optional<std::string> find_key_fault(const VerifyingKey<Curve>& key) {
   return std::nullopt;
 }
 
-/// Checks e(A, B) = e(α, β) · e(Σ signal·IC, γ) · e(C, δ).
 template <class Curve>
 class PairingVerifier final : public Verifier {
-  using E = Pairing<Curve>;
-
  public:
-  explicit PairingVerifier(const VerifyingKey<Curve>& key)
-      : inputs_(key.inputs),
-        gamma_(E::prepare(key.gamma)),
-        delta_(E::prepare(key.delta)),
-        alpha_beta_(E::pair(key.alpha, key.beta)) {}
+  explicit PairingVerifier(const VerifyingKey<Curve>& key) : equation_(key) {}
 
   [[nodiscard]] std::optional<std::string> find_fault(std::span<const U256> signals,
-                                                      std::span<const std::byte> bytes) const override {
-    if (signals.size() + 1 != inputs_.size()) {
-      return fmt::format("it comes with {}, but the key expects {}",
-                         format_count(signals.size(), "public signal"), format_count(inputs_.size() - 1));
-    }
-    for (std::size_t i = 0; i < signals.size(); ++i) {
-      if (!(signals[i] < Curve::Fr::Mod::value))
-        return fmt::format("public signal {} is not below the prime r", i);
-    }
-    const auto proof = Proof<Curve>::decode(bytes);
-    if (!proof) return fmt::format("it has {}, not {}", format_bytes(bytes.size()), sizeof(Proof<Curve>));
-    if (auto fault = find_point_fault<Curve>("pi_a", proof->a)) return fault;
-    if (auto fault = find_point_fault<Curve>("pi_b", proof->b)) return fault;
-    if (auto fault = find_point_fault<Curve>("pi_c", proof->c)) return fault;
-
-    const typename E::Lines b = E::prepare(proof->b);
-    const typename E::Term terms[] = {
-        {proof->a, &b}, {-combine_inputs(signals), &gamma_}, {-proof->c, &delta_}};
-    if (E::final_exponentiation(E::miller_loop(terms)) != alpha_beta_)
-      return "the pairing equation does not hold";
+                                                      std::span<const std::byte> proof) const override {
+    PreparedClaim<Curve> prepared;
+    if (auto fault = admit({signals, proof}, prepared)) return fault;
+    if (!equation_.holds(prepared)) return std::string(equation_fault);
     return std::nullopt;
   }
 
- private:
-  [[nodiscard]] typename E::G1 combine_inputs(std::span<const U256> signals) const {
-    // Below this many, the bucket method's fixed cost exceeds that of separate multiplications.
-    constexpr std::size_t bucket_method_from = 12;
-    auto sum = Xyzz<typename Curve::G1>::from(inputs_[0]);
-    if (signals.size() >= bucket_method_from) {
-      sum += msm(std::span(inputs_).subspan(1), signals);
-    } else {
-      for (std::size_t i = 0; i < signals.size(); ++i) sum += multiply(inputs_[i + 1], signals[i]);
-    }
-    return sum.to_affine();
+  [[nodiscard]] std::vector<std::optional<std::string>> find_faults(
+      std::span<const Claim> claims) const override {
+    std::vector<std::optional<std::string>> faults(claims.size());
+    on_calling_thread([&] {
+      for (std::size_t begin = 0; begin < claims.size(); begin += max_batch_claims) {
+        const std::size_t count = std::min(max_batch_claims, claims.size() - begin);
+        check_batch(claims.subspan(begin, count), std::span(faults).subspan(begin, count));
+      }
+    });
+    return faults;
   }
 
-  std::vector<typename E::G1> inputs_;
-  typename E::Lines gamma_, delta_;
-  typename E::Value alpha_beta_;
+ private:
+  /// Checks all but the equation, and fills `prepared` if there is no fault.
+  [[nodiscard]] std::optional<std::string> admit(const Claim& claim, PreparedClaim<Curve>& prepared) const {
+    if (claim.signals.size() != equation_.signal_count()) {
+      return fmt::format("it comes with {}, but the key expects {}",
+                         format_count(claim.signals.size(), "public signal"),
+                         format_count(equation_.signal_count()));
+    }
+    for (std::size_t i = 0; i < claim.signals.size(); ++i) {
+      if (!(claim.signals[i] < Curve::Fr::Mod::value))
+        return fmt::format("public signal {} is not below the prime r", i);
+    }
+    const auto proof = Proof<Curve>::decode(claim.proof);
+    if (!proof)
+      return fmt::format("it has {}, not {}", format_bytes(claim.proof.size()), sizeof(Proof<Curve>));
+    if (auto fault = find_point_fault<Curve>("pi_a", proof->a)) return fault;
+    if (!proof->b.is_on_curve()) return curve_fault("pi_b");
+    auto lines = Pairing<Curve>::prepare_member(proof->b);
+    if (!lines) return subgroup_fault("pi_b");
+    if (auto fault = find_point_fault<Curve>("pi_c", proof->c)) return fault;
+    prepared = {claim.signals, proof->a, std::move(*lines), proof->c};
+    return std::nullopt;
+  }
+
+  void check_batch(std::span<const Claim> claims, std::span<std::optional<std::string>> faults) const {
+    std::vector<PreparedClaim<Curve>> admitted;
+    std::vector<std::size_t> places;
+    for (std::size_t i = 0; i < claims.size(); ++i) {
+      PreparedClaim<Curve> prepared;
+      faults[i] = admit(claims[i], prepared);
+      if (faults[i]) continue;
+      admitted.push_back(std::move(prepared));
+      places.push_back(i);
+    }
+    for (const std::size_t i : find_false_claims<Curve>(equation_, admitted))
+      faults[places[i]] = equation_fault;
+  }
+
+  Equation<Curve> equation_;
 };
 
 }  // namespace
