@@ -1,0 +1,20 @@
+#pragma once
+
+// The lines `TIMELINE,<ms>,<event>,<job>,<details>`, in cuzk's form. docs/timeline.md lists the details.
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "protocol/trace.hpp"
+
+namespace proofmill {
+
+/// A line for each stage that the attempt reached, in order and with no newline. They hold only visible
+/// ASCII, whatever the names hold.
+[[nodiscard]] std::vector<std::string> timeline_lines(const AttemptTrace& trace, std::string_view node);
+
+/// The name that a field of such a line stands for: each %XX becomes its byte.
+[[nodiscard]] std::string decode_timeline_name(std::string_view field);
+
+}  // namespace proofmill
