@@ -9,6 +9,7 @@
 #include "base/file_error.hpp"
 #include "base/text.hpp"
 #include "cli/command.hpp"
+#include "worker/synthesis/witness_program.hpp"
 
 namespace proofmill::cli {
 namespace {
@@ -53,6 +54,7 @@ int report(const Error& error) {
 }  // namespace proofmill::cli
 
 int main(int count, char** arguments) {
+  if (const auto code = proofmill::run_if_synthesis_helper(count, arguments)) return *code;
   try {
     proofmill::cli::run(count, arguments);
     return 0;

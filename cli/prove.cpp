@@ -1,3 +1,5 @@
+#include "cli/prove.hpp"
+
 #include <spdlog/spdlog.h>
 
 #include <future>
@@ -5,10 +7,8 @@
 #include "actors/embedded_farm.hpp"
 #include "base/parallel.hpp"
 #include "cli/device_options.hpp"
-#include "cli/progress.hpp"
 #include "proofs/groth16/circom/json.hpp"
 #include "proofs/groth16/circom/wtns.hpp"
-#include "proofs/groth16/circom/zkey.hpp"
 #include "proofs/groth16/key_audit.hpp"
 #include "worker/device_choice.hpp"
 
@@ -16,41 +16,42 @@ namespace proofmill::cli {
 namespace {
 
 struct ProveArguments {
-  std::string key, witness, proof, signals;
-  std::string device = "auto";
-  gpu::Tuning tuning;
+  ProofArguments proof;
+  std::string witness;
 };
 
 Verified prove_on(const std::shared_ptr<Engine>& engine, const std::shared_ptr<const groth16::AnyKey>& key,
-                  const std::shared_ptr<const circom::WtnsFile>& witness, Progress& progress) {
+                  const JobInput& witness, Progress& progress) {
   progress.stage("loading the key on " + engine->name());
   EmbeddedFarm farm({{engine}});
   const CircuitId circuit = farm.add_circuit(key, KeyUse::once);
   progress.stage("proving on " + engine->name());
-  return unwrap(std::move(farm.run({circuit, {{witness, witness->public_signals()}}}).front()));
+  return unwrap(std::move(farm.run({circuit, {witness}}).front()));
 }
 
 /// A zkey has no C matrix, so all that shows of a wrong witness is a proof that fails, as it does for a
 /// damaged key.
-Error explain_invalid_proof(const ProveArguments& arguments, const groth16::AnyKey& key, bool on_card) {
+Error explain_invalid_proof(const ProofArguments& arguments, const ComingWitness& witness,
+                            const groth16::AnyKey& key, bool on_card) {
   if (const auto damage = groth16::audit_key(key)) {
     return bad_input(fmt::format("{} is damaged: {}", arguments.key, *damage), "copy or make it again");
   }
-  return {
-      ErrorKind::rejected,
-      fmt::format("{} does not satisfy the circuit of {}", arguments.witness, arguments.key),
-      fmt::format(
-          "`snarkjs wtns check` names the constraint that fails; if none does, the key is damaged or is for "
-          "another build of the circuit{}",
-          on_card ? ", or the card is faulty: try --device cpu" : "")};
+  return {ErrorKind::rejected,
+          fmt::format("{} does not satisfy the circuit of {}", witness.name, arguments.key),
+          witness.if_unsatisfied + (on_card ? ", or the card is faulty: try --device cpu" : "")};
 }
 
-void prove(const ProveArguments& arguments) {
+}  // namespace
+
+void add_outputs_and_device(Command command, ProofArguments& arguments) {
+  command.positional("PROOF.json", arguments.proof, "Where to write the proof");
+  command.positional("PUBLIC.json", arguments.signals, "Where to write the public signals");
+  add_device(command, arguments.device);
+  add_gpu_memory(command, arguments.tuning);
+}
+
+void prove_and_write(const ProofArguments& arguments, const circom::Zkey& zkey, const ComingWitness& coming) {
   const DeviceChoice requested = DeviceChoice::parse(arguments.device);
-  const circom::Zkey zkey(arguments.key);
-  const auto witness =
-      std::make_shared<const circom::WtnsFile>(arguments.witness, zkey.shape(), arguments.key);
-  require_distinct_files({arguments.key, arguments.witness}, {arguments.proof, arguments.signals});
   OutputFile proof_file(arguments.proof);
   OutputFile signals_file(arguments.signals);
 
@@ -61,6 +62,7 @@ void prove(const ProveArguments& arguments) {
     return std::pair(choice, capture([&] { return open_engine(choice, arguments.tuning); }));
   });
   const auto key = std::make_shared<const groth16::AnyKey>(zkey.read_proving_key());
+  const JobInput witness = coming.await(progress);
   progress.stage("starting the device");
   const auto [choice, engine] = opening.get();
 
@@ -78,7 +80,7 @@ void prove(const ProveArguments& arguments) {
   if (const auto* error = std::get_if<Error>(&outcome);
       error != nullptr && error->kind() == ErrorKind::rejected) {
     progress.stage("the proof failed; checking the key");
-    throw explain_invalid_proof(arguments, *key, on_card);
+    throw explain_invalid_proof(arguments, coming, *key, on_card);
   }
   const Verified proved = unwrap(std::move(outcome));
   progress.finish();
@@ -92,14 +94,26 @@ void prove(const ProveArguments& arguments) {
   signals_file.commit();
 }
 
+namespace {
+
+void prove(const ProveArguments& arguments) {
+  const ProofArguments& proof = arguments.proof;
+  const circom::Zkey zkey(proof.key);
+  const auto witness = std::make_shared<const circom::WtnsFile>(arguments.witness, zkey.shape(), proof.key);
+  require_distinct_files({proof.key, arguments.witness}, {proof.proof, proof.signals});
+  prove_and_write(
+      proof, zkey,
+      {arguments.witness,
+       "`snarkjs wtns check` names the constraint that fails; if none does, the key is damaged or is "
+       "for another build of the circuit",
+       [&](Progress& /*progress*/) { return JobInput{witness, witness->public_signals()}; }});
+}
+
 const Registration registration(10, [](Command root) {
   auto [command, arguments] = root.add("prove", "Make a Groth16 proof, and verify it", prove);
-  command.positional("KEY.zkey", arguments.key, "The proving key");
+  command.positional("KEY.zkey", arguments.proof.key, "The proving key");
   command.positional("WITNESS.wtns", arguments.witness, "The witness");
-  command.positional("PROOF.json", arguments.proof, "Where to write the proof");
-  command.positional("PUBLIC.json", arguments.signals, "Where to write the public signals");
-  add_device(command, arguments.device);
-  add_gpu_memory(command, arguments.tuning);
+  add_outputs_and_device(command, arguments.proof);
 });
 
 }  // namespace

@@ -10,6 +10,7 @@ find_package(OpenSSL 3 REQUIRED)
 enable_language(C)  # Cap'n Proto looks for libatomic with a C program.
 find_package(CapnProto REQUIRED)
 find_library(HWLOC_LIBRARY hwloc REQUIRED)
+find_package(wabt REQUIRED)
 
 # CAF ships no CMake config. Only its core is linked: actors stay inside one process.
 find_library(CAF_CORE_LIBRARY caf_core REQUIRED)

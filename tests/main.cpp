@@ -1,2 +1,9 @@
-#define CATCH_CONFIG_MAIN
+#define CATCH_CONFIG_RUNNER
 #include <catch2/catch.hpp>
+
+#include "worker/synthesis/witness_program.hpp"
+
+int main(int count, char** arguments) {
+  if (const auto code = proofmill::run_if_synthesis_helper(count, arguments)) return *code;
+  return Catch::Session().run(count, arguments);
+}

@@ -1,0 +1,23 @@
+#pragma once
+
+// What `witness` and `fullprove` share.
+
+#include "cli/command.hpp"
+#include "worker/synthesis/witness_program.hpp"
+
+namespace proofmill::cli {
+
+struct ProgramArguments {
+  std::string program, input;
+  ProgramLimits limits;
+};
+
+void add_program_limits(Command command, ProgramLimits& limits);
+
+/// Its log goes to standard error.
+[[nodiscard]] std::shared_ptr<WitnessProgram> open_program(const ProgramArguments& arguments);
+
+[[nodiscard]] std::shared_ptr<const WitnessSource> bind_file(const WitnessProgram& program,
+                                                             const std::string& path);
+
+}  // namespace proofmill::cli

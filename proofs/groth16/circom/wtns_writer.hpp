@@ -1,0 +1,12 @@
+#pragma once
+
+#include "base/output_file.hpp"
+#include "proofs/curve_id.hpp"
+#include "proofs/packed_witness.hpp"
+
+namespace proofmill::circom {
+
+/// Writes the bytes that snarkjs would.
+void write_wtns(CurveId curve, const PackedWitness& witness, OutputFile& out);
+
+}  // namespace proofmill::circom

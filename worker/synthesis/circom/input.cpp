@@ -1,0 +1,205 @@
+// nlohmann's parser cannot serve here: it refuses a bare number of over 308 digits, copies every value to the
+// heap, and quotes them in its errors.
+
+#include "worker/synthesis/circom/input.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "worker/synthesis/circom/numbers.hpp"
+
+namespace proofmill::circom {
+namespace {
+
+constexpr unsigned max_depth = 32;
+constexpr std::size_t max_name_bytes = 512;
+
+/// Each value can have a key at every depth. Beyond these, no key can be right.
+constexpr std::size_t spare_keys = 4096;
+
+/// Without a byte-order mark. Of UTF-16, which PowerShell's redirection writes, only ASCII can be valid.
+std::span<char> as_bytes(std::span<char> text) {
+  const std::string_view start(text.data(), text.size());
+  if (start.starts_with("\xef\xbb\xbf")) return text.subspan(3);
+  if (!start.starts_with("\xff\xfe") && !start.starts_with("\xfe\xff")) return text;
+  const std::size_t low = start.starts_with("\xff") ? 0 : 1;
+  std::size_t size = 0;
+  for (std::size_t i = 2; i + 1 < text.size(); i += 2) text[size++] = text[i + 1 - low] == 0 ? text[i + low] : '?';
+  return text.first(size);
+}
+
+class Reader {
+ public:
+  Reader(std::span<char> text, const std::string& file_name, CurveId curve, std::span<U256> values)
+      : text_(as_bytes(text)), file_name_(&file_name), curve_(curve), values_(values) {}
+
+  std::vector<InputSignal> run() && {
+    if (peek() != '{') {
+      throw bad_input(*file_name_ + (at_ == text_.size() ? " is empty" : " is not a JSON object"),
+                      R"(an input maps each signal's name to its value, as in {"a": "3", "b": [1, 2]})");
+    }
+    read_object("", 0);
+    peek();
+    if (at_ != text_.size()) throw malformed("the end");
+    for (const InputSignal& signal : signals_) refuse_overlap(signal.name);
+    return std::move(signals_);
+  }
+
+ private:
+  [[nodiscard]] std::string_view rest() const { return {text_.data() + at_, text_.size() - at_}; }
+
+  /// The next character that is not a space, or zero at the end.
+  char peek() {
+    for (; at_ < text_.size() && json_spaces.find(text_[at_]) != std::string_view::npos; ++at_) {
+      if (text_[at_] != '\n') continue;
+      ++line_;
+      line_start_ = at_ + 1;
+    }
+    return at_ < text_.size() ? text_[at_] : '\0';
+  }
+
+  bool take(char wanted) {
+    if (peek() != wanted) return false;
+    ++at_;
+    return true;
+  }
+
+  void expect(char wanted, std::string_view description) {
+    if (!take(wanted)) throw malformed(description);
+  }
+
+  [[nodiscard]] Error malformed(std::string_view expected) const {
+    return bad_input(fmt::format("{} is not valid JSON: expected {} at line {}, column {}", *file_name_, expected,
+                                 line_, at_ - line_start_ + 1));
+  }
+
+  [[nodiscard]] Error wrong(const std::string& name, std::string_view what) const {
+    return bad_input(fmt::format("{} gives the signal {} {}", *file_name_, excerpt(name), what));
+  }
+
+  char read_escape() {
+    constexpr std::string_view letters = "\"\\/bfnrt";
+    constexpr std::string_view meanings = "\"\\/\b\f\n\r\t";
+    const std::string_view escape = rest().substr(0, 5);
+    if (const std::size_t found = escape.empty() ? std::string_view::npos : letters.find(escape[0]);
+        found != std::string_view::npos) {
+      ++at_;
+      return meanings[found];
+    }
+    unsigned code = 0;
+    if (escape.size() < 5 || escape[0] != 'u' ||
+        std::from_chars(escape.begin() + 1, escape.end(), code, 16).ptr != escape.end()) {
+      throw malformed("an escape");
+    }
+    at_ += escape.size();
+    return code < 0x80 ? static_cast<char>(code) : '?';
+  }
+
+  /// Undoes the escapes in place.
+  std::string_view read_string() {
+    expect('"', "a name in quotes");
+    char* const start = text_.data() + at_;
+    std::size_t size = 0;
+    while (at_ < text_.size() && text_[at_] != '\n') {
+      const char next = text_[at_++];
+      if (next == '"') return {start, size};
+      start[size++] = next == '\\' ? read_escape() : next;
+    }
+    throw malformed("a closing quote");
+  }
+
+  void read_scalar(const std::string& name) {
+    const bool is_quoted = peek() == '"';
+    std::string_view word = is_quoted ? read_string() : rest().substr(0, rest().find_first_of(",:[]{}\" \t\r\n"));
+    if (!is_quoted) {
+      if (word.empty()) throw malformed("a value");
+      at_ += word.size();
+      if (word == "null") throw wrong(name, fmt::format("null on line {}, where an integer belongs", line_));
+      if (word == "true") word = "1";
+      if (word == "false") word = "0";
+    }
+    if (word.empty()) throw wrong(name, fmt::format("an empty string on line {}, where an integer belongs", line_));
+    with_curve(curve_, [&]<class Curve>(Curve) {
+      using Fr = typename Curve::Fr;
+      const std::optional<Fr> value = is_quoted ? quoted_integer<Fr>(word) : bare_integer<Fr>(word);
+      if (!value) throw wrong(name, fmt::format("a value on line {} that is not an integer", line_));
+      if (count_ < values_.size()) values_[count_] = value->to_plain();
+    });
+    ++count_;
+  }
+
+  template <class ReadItem>
+  void read_list(char closing, unsigned depth, const ReadItem& read_item) {
+    if (depth >= max_depth) throw bad_input(fmt::format("{} nests more than {} deep", *file_name_, max_depth));
+    ++at_;
+    if (take(closing)) return;
+    do {
+      read_item();
+    } while (take(','));
+    expect(closing, closing == ']' ? "',' or ']'" : "',' or '}'");
+  }
+
+  void read_numbers(const std::string& name, unsigned depth) {
+    if (peek() == '{') throw wrong(name, "both numbers and objects");
+    peek() == '[' ? read_list(']', depth, [&] { read_numbers(name, depth + 1); }) : read_scalar(name);
+  }
+
+  void read_buses(const std::string& name, unsigned depth) {
+    if (peek() == '{') {
+      read_object(name + ".", depth);
+    } else if (peek() == '[') {
+      std::size_t index = 0;
+      read_list(']', depth, [&] { read_buses(fmt::format("{}[{}]", name, index++), depth + 1); });
+    } else {
+      throw wrong(name, "a number among objects");
+    }
+  }
+
+  void read_object(const std::string& prefix, unsigned depth) {
+    read_list('}', depth, [&] {
+      const std::string name = prefix + std::string(read_string().substr(0, max_name_bytes + 1));
+      if (name.size() > max_name_bytes) throw wrong(name, "too long a name");
+      expect(':', "':'");
+      const std::size_t content = rest().find_first_not_of("[ \t\r\n");
+      const bool is_signal = content == std::string_view::npos || rest()[content] != '{';
+      if (!keys_.emplace(name, is_signal).second) throw wrong(name, "twice");
+      if (keys_.size() > max_depth * values_.size() + spare_keys) {
+        throw bad_input(*file_name_ + " has far more keys than the circuit has inputs");
+      }
+      const std::size_t first = count_;
+      is_signal ? read_numbers(name, depth + 1) : read_buses(name, depth + 1);
+      if (is_signal) signals_.push_back({name, first, count_ - first});
+    });
+  }
+
+  /// The program does not notice a field that is set both alone and with its bus.
+  void refuse_overlap(const std::string& name) const {
+    for (std::size_t end = 0; (end = name.find_first_of(".[", end + 1)) != std::string::npos;) {
+      const auto whole = keys_.find(name.substr(0, end));
+      if (whole != keys_.end() && whole->second) throw wrong(name, "twice: also as a part of " + excerpt(whole->first));
+    }
+  }
+
+  std::span<char> text_;
+  const std::string* file_name_;
+  CurveId curve_;
+  std::span<U256> values_;
+  std::size_t at_ = 0;
+  std::size_t line_ = 1;
+  std::size_t line_start_ = 0;
+  std::size_t count_ = 0;
+  std::map<std::string, bool> keys_;  ///< Whether each holds numbers, and not the fields of buses.
+  std::vector<InputSignal> signals_;
+};
+
+}  // namespace
+
+std::vector<InputSignal> read_input(std::span<char> text, const std::string& file_name, CurveId curve,
+                                    std::span<U256> values) {
+  return Reader(text, file_name, curve, values).run();
+}
+
+}  // namespace proofmill::circom
