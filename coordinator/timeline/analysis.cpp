@@ -41,7 +41,8 @@ std::optional<Span> drawn_span(const Attempt& attempt) {
 
 /// Sorts a card's visits, and deselects those up to the last one of warm-up.
 void order_visits(std::vector<Visit>& visits, std::uint64_t skip) {
-  std::ranges::stable_sort(visits, {}, [](const Visit& visit) { return visit.span.start; });
+  std::ranges::sort(visits, {},
+                    [](const Visit& visit) { return std::pair(visit.span.start, visit.attempt); });
   for (auto visit = visits.begin(); visit != visits.end() && skip > 0; ++visit) {
     visit->selected = false;
     if (visit->finished) --skip;
@@ -64,8 +65,9 @@ void place_in_time(Analysis& analysis) {
   }
   std::ranges::replace_if(analysis.origins, is_unix_time, unix_origin);
 
-  std::ranges::stable_sort(
-      drawn, {}, [&](const auto& entry) { return entry.first.start - analysis.origins[entry.second->node]; });
+  std::ranges::sort(drawn, {}, [&](const auto& entry) {
+    return std::pair(entry.first.start - analysis.origins[entry.second->node], entry.second);
+  });
   analysis.shown.clear();
   for (const auto& [span, attempt] : drawn) {
     analysis.shown.push_back(attempt);

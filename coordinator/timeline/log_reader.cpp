@@ -132,9 +132,15 @@ Log LogReader::finish() && {
   // into attempts wherever, in the order of time, one does not move on from the one before.
   const auto owner = [](const Event& e) { return std::tie(e.job, e.partition, e.node, e.attempt); };
   const auto place = [](const Event& e) { return std::tuple(e.attempt ? 0 : e.time, e.kind); };
-  // Stable, so that of a line's copies the first is kept. A merge also suits a log's nearly sorted order.
-  std::ranges::stable_sort(events_, [&](const Event& a, const Event& b) {
-    return owner(a) == owner(b) ? place(a) < place(b) : owner(a) < owner(b);
+  // Of a line's copies, as in a node's log and the farm's, the one that was cut least comes first and is
+  // kept.
+  const auto fullness = [&](const Event& e) {
+    const Measurements& measured = measurements_[e.measured];
+    return std::tuple(measured.phase_count, measured.kernel, e.elapsed, e.card);
+  };
+  std::ranges::sort(events_, [&](const Event& a, const Event& b) {
+    if (owner(a) != owner(b)) return owner(a) < owner(b);
+    return place(a) != place(b) ? place(a) < place(b) : fullness(a) > fullness(b);
   });
   const auto repeats = std::ranges::unique(
       events_, [&](const Event& a, const Event& b) { return owner(a) == owner(b) && place(a) == place(b); });

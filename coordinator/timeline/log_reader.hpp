@@ -18,7 +18,7 @@ namespace proofmill::timeline {
 /// Gathers the events of Proofmill's and cuzk's logs, in any order and among any other lines, into attempts.
 class LogReader {
  public:
-  /// An event takes about 150 bytes until the analysis is done.
+  /// An event takes about 120 bytes until the analysis is done.
   static constexpr std::size_t max_events = 50'000'000;
   static constexpr std::size_t max_phase_names = 64;
 

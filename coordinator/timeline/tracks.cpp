@@ -34,7 +34,8 @@ class TrackMaker {
   /// Gives each block the lowest lane that is free at its start, which needs the fewest lanes.
   void add_lanes(std::uint32_t node, const std::string& name, std::vector<Block>& blocks,
                  std::initializer_list<Stage> stages) {
-    std::ranges::stable_sort(blocks, {}, [](const Block& block) { return block.span.start; });
+    std::ranges::sort(blocks, {},
+                      [](const Block& block) { return std::pair(block.span.start, block.attempt); });
     const std::size_t first = tracks_.size();
     MinHeap<std::pair<Micros, std::size_t>> taken;
     MinHeap<std::size_t> free;

@@ -260,6 +260,11 @@ def test_a_number_cut_short_is_not_believed():
     assert "at least 56.0%" in succeeds(timeline(cut)).stdout
 
 
+def test_of_two_copies_of_a_line_the_whole_one_is_kept():
+    cut = [line.split(",kernel_ms")[0] for line in FOUR]
+    assert report(cut + FOUR) == report(FOUR + cut) == report(FOUR)
+
+
 def test_a_log_may_end_anywhere():
     head = text_of(FOUR[:-1])
     for length in range(0, len(FOUR[-1]), 3):

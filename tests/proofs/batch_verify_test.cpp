@@ -4,7 +4,10 @@
 #include <catch2/catch.hpp>
 #include <ctime>
 #include <limits>
+#include <thread>
 
+#include "base/calling_thread.hpp"
+#include "base/parallel.hpp"
 #include "math/field/sampling.hpp"
 #include "proofs/groth16/proof.hpp"
 #include "proofs/groth16/verifier.hpp"
@@ -95,6 +98,15 @@ TEMPLATE_TEST_CASE("a batch works with no signals and with many", "[verify]", Bn
     batch.spoil(2);
     REQUIRE(batch.together() == batch.failing({2}));
   }
+}
+
+TEST_CASE("a parallel loop kept on the calling thread uses no other", "[verify]") {
+  std::vector<std::thread::id> threads(1000);
+  on_calling_thread([&] {
+    REQUIRE(thread_count() == 1);
+    parallel_for(threads.size(), 1, [&](std::size_t i) { threads[i] = std::this_thread::get_id(); });
+  });
+  REQUIRE(threads == std::vector(threads.size(), std::this_thread::get_id()));
 }
 
 TEMPLATE_TEST_CASE("one false proof is found at every position", "[verify]", Bn254, Bls12) {
