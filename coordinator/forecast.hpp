@@ -1,18 +1,27 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "protocol/flow.hpp"
 
 namespace proofmill {
 
-/// What one node is expected to do with one circuit, if it ran nothing else.
+/// How fast one node does one circuit, if it runs nothing else and is kept fed.
+struct Speed {
+  Seconds card_period{};       ///< Between results, if the devices were the limit.
+  Seconds synthesis_period{};  ///< Between results, if synthesis were.
+  Seconds latency{};           ///< From the start of a synthesis to its proof, with no queue.
+
+  [[nodiscard]] Seconds period() const { return std::max(card_period, synthesis_period); }
+};
+
 struct CircuitForecast {
   CircuitId circuit{};
-  Seconds period{};         ///< Between results, when it is kept fed.
-  Seconds latency{};        ///< From the start of a synthesis to its proof, with no queue.
-  std::uint32_t depth = 0;  ///< How many partitions it then has under way.
+  std::optional<Speed> speed;  ///< Once both stages have been measured. Its times are above zero.
+  std::uint32_t depth = 0;     ///< How many partitions the node has under way at its pace.
 };
 
 /// What the pacer tells the scheduler of one node. Every number is finite, and none is negative.
@@ -24,7 +33,7 @@ struct Forecast {
   Limit limit = Limit::no_work;
 
   Seconds round_trip{};                   ///< Zero until it has been measured.
-  std::vector<CircuitForecast> circuits;  ///< Those that have been measured; at most `max_flow_circuits`.
+  std::vector<CircuitForecast> circuits;  ///< At most `max_flow_circuits`.
 };
 
 }  // namespace proofmill

@@ -18,7 +18,8 @@ struct SchedulerLimits {
   Seconds stall{300};   ///< The least time for which a node with work may make no progress.
   Seconds ageing{600};  ///< A job that has waited for this long rises by one priority, up to high.
 
-  /// Without it, an attempt that is invalid, refused or failed is final at once, and no node is tested.
+  /// Without it, an attempt that is invalid, refused or failed is final at once, and no node is tested,
+  /// lost to its lease or timed out: there is no other to turn to.
   bool second_opinion = true;
 };
 

@@ -1,0 +1,198 @@
+#include "coordinator/pacer/node_pacer.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace proofmill {
+namespace {
+
+constexpr Seconds shortest_time{1e-6};
+constexpr Seconds longest_time{86'400};
+constexpr Seconds longest_round_trip{5};
+constexpr std::uint32_t most_count = 1'000'000;
+constexpr unsigned most_in_flight = 1024;
+
+/// A circuit that has not run for this long starts cautiously again.
+constexpr Seconds long_idle{600};
+
+/// A moving mean forgets over this many samples.
+constexpr double mean_samples = 10;
+
+/// NaN becomes zero.
+double within(double value, double most) { return value > 0 ? std::min(value, most) : 0; }
+Seconds within(Seconds value, Seconds most) { return Seconds{within(value.count(), most.count())}; }
+
+FlowReport made_sane(FlowReport flow) {
+  flow.span = within(flow.span, longest_time);
+  for (Seconds* part : {&flow.busy, &flow.held_by_no_work, &flow.held_by_memory, &flow.held_by_network,
+                        &flow.held_by_cap, &flow.held_by_in_flight}) {
+    *part = within(*part, flow.span);
+  }
+  flow.mean_queue = within(flow.mean_queue, most_count);
+  flow.finished = std::min(flow.finished, most_count);
+  if (flow.circuits.size() > max_flow_circuits) flow.circuits.resize(max_flow_circuits);
+  for (CircuitFlow& circuit : flow.circuits) {
+    circuit.syntheses = std::min(circuit.syntheses, most_count);
+    circuit.proofs = std::min(circuit.proofs, most_count);
+    circuit.synthesis_time = within(circuit.synthesis_time, longest_time * circuit.syntheses);
+    circuit.synthesis_squares =
+        within(circuit.synthesis_squares, std::pow(circuit.synthesis_time.count(), 2));
+    circuit.concurrency = within(circuit.concurrency, 1.0 * most_in_flight * circuit.syntheses);
+    circuit.service_time = within(circuit.service_time, longest_time * circuit.proofs);
+    circuit.device_time = within(circuit.device_time, longest_time * circuit.proofs);
+  }
+  return flow;
+}
+
+unsigned whole(double partitions) {
+  return static_cast<unsigned>(std::ceil(within(partitions, most_in_flight)));
+}
+
+}  // namespace
+
+void NodePacer::Mean::add(Seconds sum, double count) {
+  if (count == 0) return;
+  value += (std::max(sum / count, shortest_time) - value) * count / (samples + count);
+  samples = std::min(samples + count, mean_samples);
+}
+
+NodePacer::NodePacer(unsigned devices, unsigned cores)
+    : devices_(devices),
+      cores_(cores),
+      target_(queue_target_per_device * devices),
+      control_(target_),
+      lanes_(devices) {}
+
+bool NodePacer::is_for(unsigned devices, unsigned cores) const {
+  return devices == devices_ && cores == cores_;
+}
+
+Pacer::Advice NodePacer::observe(const FlowReport& untrusted, TimePoint now) {
+  const FlowReport flow = made_sane(untrusted);
+  if (flow.pace_issued != Seconds{}) {
+    const Seconds took =
+        within(now.time_since_epoch() - flow.pace_issued - flow.pace_age, longest_round_trip);
+    round_trip_ += (took - round_trip_) * (round_trip_ == Seconds{} ? 1 : 0.25);
+  }
+  lanes_ = std::clamp(flow.proving, lanes_, 4 * devices_);
+  learn(flow, now);
+  steer(flow);
+
+  Pacer::Advice advice{
+      .pace = {.issued = now.time_since_epoch(), .burst = whole(target_)},
+      .forecast = {.rate = rate_,
+                   .queue = control_.queue(),
+                   .queue_target = target_,
+                   .limit = static_cast<Limit>(std::ranges::max_element(limited_) - limited_.begin()),
+                   .round_trip = round_trip_}};
+  for (const CircuitState& circuit : circuits_) advise(circuit, advice);
+  return advice;
+}
+
+void NodePacer::forget(CircuitId circuit) {
+  std::erase_if(circuits_, [&](const CircuitState& state) { return state.id == circuit; });
+}
+
+NodePacer::CircuitState& NodePacer::state_of(CircuitId circuit, TimePoint now) {
+  const auto known = std::ranges::find(circuits_, circuit, &CircuitState::id);
+  if (known != circuits_.end()) return *known;
+  if (circuits_.size() == max_flow_circuits)
+    circuits_.erase(std::ranges::min_element(circuits_, {}, &CircuitState::used));
+  return circuits_.emplace_back(CircuitState{circuit, CapClimber(cores_), now});
+}
+
+/// Kernels of two lanes may overlap, and a device's time includes uploads, so each overstates in its own way.
+Seconds NodePacer::card_period(const CircuitState& circuit) const {
+  return std::min(circuit.service.value, circuit.device_time.value) / devices_;
+}
+
+void NodePacer::learn(const FlowReport& flow, TimePoint now) {
+  for (CircuitState& circuit : circuits_) {
+    if (circuit.is_stale || now - circuit.used < long_idle) continue;
+    circuit.is_stale = true;
+    circuit.climber = CapClimber(cores_);
+    circuit.service.samples = circuit.device_time.samples = circuit.synthesis.samples = 0;
+  }
+  const Seconds starved = flow.mean_queue < target_ / 2 ? flow.span : Seconds{};
+  for (const CircuitFlow& samples : flow.circuits) {
+    CircuitState& circuit = state_of(samples.circuit, now);
+    circuit.used = now;
+    circuit.is_stale &= samples.proofs == 0 && samples.syntheses == 0;
+    circuit.service.add(samples.service_time, samples.proofs);
+    circuit.device_time.add(samples.device_time, samples.proofs);
+    circuit.synthesis.add(samples.synthesis_time, samples.syntheses);
+    circuit.climber.observe(samples, flow.span, starved, flow.held_by_memory);
+  }
+}
+
+void NodePacer::steer(const FlowReport& flow) {
+  if (flow.span == Seconds{}) return;
+  // The times of the circuits that are running, in the proportions in which they are.
+  double partitions = 0;
+  Seconds card{};
+  Seconds synthesis{};
+  Seconds period{};
+  for (const CircuitFlow& samples : flow.circuits) {
+    const auto circuit = std::ranges::find(circuits_, samples.circuit, &CircuitState::id);
+    if (circuit == circuits_.end() || circuit->service.samples == 0) continue;
+    const double weight = 1.0 + samples.in_flight;
+    partitions += weight;
+    card += card_period(*circuit) * weight;
+    synthesis += circuit->synthesis.value * weight;
+    period += std::max(card_period(*circuit), circuit->synthesis.value / circuit->climber.cap()) * weight;
+  }
+  partitions = std::max(partitions, 1.0);
+  const Seconds held = flow.held_by_no_work + flow.held_by_memory + flow.held_by_network + flow.held_by_cap +
+                       flow.held_by_in_flight;
+  control_.observe({.span = flow.span,
+                    .queue = flow.mean_queue,
+                    .held = std::min(held / flow.span, 1.0),
+                    .period = card / partitions,
+                    .dead_time = synthesis / partitions + flow.span + round_trip_});
+  explain(flow, period / partitions);
+}
+
+void NodePacer::explain(const FlowReport& flow, Seconds period) {
+  const double rate = flow.finished / std::max(flow.span, shortest_time).count();
+  rate_ += (rate - rate_) * weight_of(flow.span, std::max(10 * period, Seconds{1}));
+
+  // While partitions wait for a device, nothing else matters.
+  const double short_of_work = 1 - std::min(flow.mean_queue, 1.0);
+  const auto part = [&](Seconds held) { return short_of_work * (held / flow.span); };
+  std::array<double, limit_names.size()> parts{};
+  const auto of = [&](Limit limit) -> double& { return parts[static_cast<std::size_t>(limit)]; };
+  of(Limit::no_work) = part(flow.held_by_no_work);
+  of(Limit::synthesis) = part(flow.held_by_cap);
+  of(Limit::memory) = part(flow.held_by_memory);
+  of(Limit::network) = part(flow.held_by_network);
+  of(Limit::card) = 1 - of(Limit::no_work) - of(Limit::synthesis) - of(Limit::memory) - of(Limit::network);
+
+  const bool is_idle = flow.held_by_no_work >= 0.99 * flow.span && flow.circuits.empty();
+  const double weight = is_idle ? 1 : weight_of(flow.span, 3 * period);
+  for (std::size_t i = 0; i < parts.size(); ++i) limited_[i] += (parts[i] - limited_[i]) * weight;
+  if (is_idle) rate_ = 0;
+}
+
+void NodePacer::advise(const CircuitState& circuit, Pacer::Advice& advice) const {
+  const unsigned cap = circuit.climber.cap();
+  const Seconds period = card_period(circuit);
+  CircuitPace pace{circuit.id, {}, cap, cap + whole(target_)};
+  unsigned depth = pace.in_flight_limit;
+  if (circuit.service.samples > 0 && circuit.synthesis.samples > 0) {
+    // By Little's law, this many are in synthesis when it keeps up with the devices.
+    const double needed = std::min<double>(circuit.synthesis.value / period, cap);
+    pace.interval = period / control_.factor();
+    pace.in_flight_limit = whole(1.1 * needed + target_ + 1);
+    depth = pace.in_flight_limit;
+  }
+  advice.pace.circuits.push_back(pace);
+
+  CircuitForecast forecast{.circuit = circuit.id, .depth = depth + lanes_};
+  if (period > Seconds{} && circuit.synthesis.value > Seconds{}) {
+    forecast.speed = {std::max(period, circuit.device_time.value / lanes_), circuit.synthesis.value / cap,
+                      circuit.synthesis.value + std::max(circuit.service.value, circuit.device_time.value)};
+  }
+  advice.forecast.circuits.push_back(forecast);
+}
+
+}  // namespace proofmill

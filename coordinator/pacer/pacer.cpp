@@ -1,0 +1,31 @@
+#include "coordinator/pacer/pacer.hpp"
+
+#include <algorithm>
+
+#include "coordinator/pacer/node_pacer.hpp"
+
+namespace proofmill {
+
+Pacer::Pacer() = default;
+Pacer::~Pacer() = default;
+
+void Pacer::node_joined(NodeId node, const NodeFacts& facts, TimePoint /*now*/) {
+  const auto devices = static_cast<unsigned>(std::clamp<std::size_t>(facts.devices.size(), 1, 64));
+  // A node that was only cut off goes on as it was. One that was away for long has aged by its next report.
+  std::unique_ptr<NodePacer>& pacer = nodes_[node];
+  if (!pacer || !pacer->is_for(devices, facts.cores))
+    pacer = std::make_unique<NodePacer>(devices, facts.cores);
+}
+
+Pacer::Advice Pacer::observe(NodeId node, const NodeReport& report, TimePoint now) {
+  const auto known = nodes_.find(node);
+  return known == nodes_.end() ? Advice{} : known->second->observe(report.flow, now);
+}
+
+void Pacer::remove_node(NodeId node) { nodes_.erase(node); }
+
+void Pacer::remove_circuit(CircuitId circuit) {
+  for (const auto& [id, pacer] : nodes_) pacer->forget(circuit);
+}
+
+}  // namespace proofmill

@@ -1,0 +1,200 @@
+#include <catch2/catch.hpp>
+
+#include "base/random.hpp"
+#include "tests/support/scheduler_rig.hpp"
+
+namespace proofmill::test {
+namespace {
+
+using Rig = SchedulerRig;
+
+/// Nodes that do this with every `nth` partition, and prove the rest.
+void join_honest(Rig& rig, unsigned nodes, Deed deed, unsigned nth) {
+  for (unsigned id = 1; id <= nodes; ++id) {
+    rig.join(id).script = [=](PartitionId partition) {
+      return partition.index % nth == 0 ? deed : Deed::prove;
+    };
+  }
+}
+
+std::ptrdiff_t runs_of_first(const Rig& rig) {
+  return std::ranges::count(rig.assigned, PartitionId{JobId{1}, 0}, &decision::Assign::partition);
+}
+
+bool was_quarantined(const Rig::Worker& worker) {
+  return std::ranges::count(worker.states, NodeState::quarantined) > 0;
+}
+
+TEST_CASE("a bad witness runs twice, fails with its true cause, and blames nobody", "[scheduler]") {
+  const unsigned nodes = GENERATE(1U, 2U, 5U);
+  const Deed deed = GENERATE(Deed::lie, Deed::refuse);
+  Rig rig;
+  join_honest(rig, nodes, deed, 1);
+  rig.submit(1, 1);
+  CHECK(rig.run_until_ended(1).count() < 1);
+  const Error& cause = rig.failures.at({JobId{1}, 0});
+  CHECK(cause.kind() == (deed == Deed::lie ? ErrorKind::rejected : ErrorKind::bad_input));
+  CHECK_THAT(cause.what(), Catch::Contains(deed == Deed::lie ? "does not satisfy" : "the node's words"));
+  REQUIRE(rig.assigned.size() == 2);
+  CHECK((rig.assigned[0].node == rig.assigned[1].node) == (nodes == 1));
+  CHECK(rig.workers[rig.assigned[1].node].tests.size() == 1);
+  for (const auto& [id, worker] : rig.workers) CHECK_FALSE(was_quarantined(worker));
+}
+
+TEST_CASE("many bad witnesses share a few tests, and good work goes on", "[scheduler]") {
+  const unsigned nodes = GENERATE(1U, 3U);
+  const unsigned nth = GENERATE(1U, 2U);
+  Rig rig;
+  join_honest(rig, nodes, Deed::lie, nth);
+  rig.submit(1, 600);
+  const Seconds took = rig.run_until_ended(600);
+  CHECK(rig.failures.size() == 600 / nth);
+  CHECK(took < 1.1 * Rig::step_time * (600 + 600 / nth) / nodes + Seconds{2});
+  for (const auto& [id, worker] : rig.workers) CHECK(worker.tests.size() < 15);
+}
+
+TEST_CASE("a wrong node is quarantined, and tested ever more rarely until it passes", "[scheduler]") {
+  Rig rig;
+  Rig::Worker& wrong = rig.join(1);
+  wrong.always(GENERATE(Deed::lie, Deed::refuse));
+  wrong.passes_tests = false;
+  rig.join(2);
+  rig.submit(1, 40);
+  rig.run_until_ended(40);
+  CHECK(rig.failures.empty());
+  rig.join(1);
+  rig.run_for(Seconds{100});
+  CHECK(rig.scheduler.standing(NodeId{1}).state == NodeState::quarantined);
+  REQUIRE(wrong.tests.size() == 5);
+  CHECK(wrong.tests[4] - wrong.tests[3] > 1.9 * (wrong.tests[3] - wrong.tests[2]));
+  wrong.passes_tests = true;
+  rig.run_for(Seconds{100});
+  CHECK(wrong.states.back() == NodeState::ready);
+}
+
+TEST_CASE("a node that passes tests but keeps lying is kept out for longer each time", "[scheduler]") {
+  Rig rig;
+  rig.join(1).always(Deed::lie);
+  rig.join(2);
+  rig.submit(1, 2000);
+  rig.run_until_ended(2000);
+  CHECK(rig.failures.empty());
+  CHECK(rig.worker(1).tests.size() <= 7);
+}
+
+TEST_CASE("nodes that go wrong together fail no good partition", "[scheduler]") {
+  const bool has_healthy = GENERATE(false, true);
+  const unsigned wrong_nodes = GENERATE(1U, 2U, 3U);
+  Rig rig;
+  for (unsigned id = 1; id <= wrong_nodes + (has_healthy ? 1 : 0); ++id) rig.join(id);
+  rig.submit(1, 300);
+  rig.run_for(Seconds{2});
+  for (unsigned id = 1; id <= wrong_nodes; ++id) {
+    rig.worker(id).always(Deed::lie);
+    rig.worker(id).passes_tests = false;
+  }
+  rig.run_for(Seconds{100});
+  for (unsigned id = 1; id <= wrong_nodes; ++id)
+    CHECK(rig.worker(id).states.back() == NodeState::quarantined);
+  rig.join(9);
+  rig.run_until_ended(300);
+  CHECK(rig.failures.empty());
+}
+
+TEST_CASE("an invalid result that is delivered again is no repeat", "[scheduler]") {
+  Rig rig;
+  rig.join(1);
+  rig.submit(1, 1);
+  rig.decide();
+  const decision::Assign work = rig.assigned[0];
+  rig.finish(work, Deed::lie);
+  rig.join(1, {{work.attempt, work.partition}});
+  rig.finish(work, Deed::lie);
+  rig.run_until_ended(1);
+  CHECK(rig.failures.empty());
+}
+
+TEST_CASE("failing nodes cost a partition nothing, and soon get little work", "[scheduler]") {
+  Rig rig;
+  const Deed deed = GENERATE(Deed::fail, Deed::crash);
+  for (unsigned id = 1; id <= 6; ++id) rig.join(id).always(deed);
+  rig.join(7);
+  rig.submit(1, 2000);
+  rig.run_until_ended(2000);
+  CHECK(rig.failures.empty());
+  CHECK(rig.assigned.size() < 4000);
+}
+
+TEST_CASE("a partition that every node fails or crashes on ends with the cause", "[scheduler]") {
+  const unsigned nodes = GENERATE(1U, 4U, 40U);
+  const Deed deed = GENERATE(Deed::fail, Deed::crash);
+  Rig rig;
+  join_honest(rig, nodes, deed, 1000);
+  rig.submit(1, 100);
+  rig.run_until_ended(100);
+  REQUIRE(rig.failures.size() == 1);
+  CHECK_THAT(rig.failures.at({JobId{1}, 0}).what(), Catch::Contains("the node's words"));
+  CHECK(runs_of_first(rig) >= std::max(3U, std::min(nodes, 5U)));
+  CHECK(runs_of_first(rig) <= (deed == Deed::fail ? 16 : 5));
+}
+
+TEST_CASE("a circuit that is too large goes elsewhere, and fails if it fits nowhere", "[scheduler]") {
+  Rig rig;
+  rig.join(1).always(Deed::too_large);
+  rig.submit(1, 100);
+  SECTION("a larger node joins a moment later, as after a restart") {
+    rig.run_for(Seconds{3});
+    rig.join(2);
+    rig.run_until_ended(100);
+    CHECK(rig.failures.empty());
+  }
+  SECTION("there is no other") {
+    rig.run_until_ended(100, Seconds{10});
+    CHECK(rig.failures.size() == 100);
+    CHECK(rig.failures.begin()->second.what() == std::string("the node's words"));
+  }
+  CHECK(std::ranges::count(rig.assigned, NodeId{1}, &decision::Assign::node) < 20);
+}
+
+TEST_CASE("an input that kills workers is given up, and those held beside it are not", "[scheduler]") {
+  const unsigned nodes = GENERATE(1U, 3U, 12U);
+  const unsigned poisons = GENERATE(1U, 5U);
+  Rig rig;
+  join_honest(rig, nodes, Deed::die, 200 / poisons);
+  rig.submit(1, 200);
+  rig.run_until_ended(200);
+  CHECK(rig.failures.size() == poisons);
+  for (const auto& [partition, cause] : rig.failures) CHECK(partition.index % (200 / poisons) == 0);
+  unsigned deaths = 0;
+  for (const auto& [id, worker] : rig.workers) deaths += worker.deaths;
+  CHECK(deaths <= (poisons == 1 ? 5 : 8 * poisons));
+}
+
+TEST_CASE("nodes that are killed at random fail no partition", "[scheduler]") {
+  const unsigned nodes = GENERATE(1U, 4U);
+  SeededRandom random(GENERATE(range(0U, 5U)));
+  Rig rig;
+  for (unsigned id = 1; id <= nodes; ++id) {
+    rig.join(id).script = [&](PartitionId) { return random.chance(0.2) ? Deed::die : Deed::prove; };
+  }
+  rig.submit(1, 1000);
+  rig.run_until_ended(1000);
+  CHECK(rig.failures.empty());
+}
+
+TEST_CASE("without second opinions, the first word is final", "[scheduler]") {
+  Rig rig({.second_opinion = false});
+  const Deed deed = GENERATE(Deed::lie, Deed::refuse, Deed::fail, Deed::too_large);
+  join_honest(rig, 1, deed, 1);
+  rig.submit(1, 1);
+  rig.step();
+  CHECK(rig.failures.size() == 1);
+  CHECK(rig.assigned.size() == 1);
+  rig.worker(1).speaks = false;
+  rig.run_for(Seconds{20});
+  CHECK(rig.worker(1).tests.empty());
+  CHECK(rig.worker(1).states == std::vector{NodeState::ready});
+}
+
+}  // namespace
+}  // namespace proofmill::test
