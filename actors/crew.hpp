@@ -14,9 +14,11 @@ struct CrewTask {
   caf::actor reply_to;
 };
 
-/// An actor that runs CrewTasks in order of arrival on `size` threads of its own, since a handler that
-/// blocked would starve CAF's scheduler. It is linked to `owner`, so the end of either is the end of both.
-[[nodiscard]] caf::actor spawn_crew(caf::event_based_actor* owner, unsigned size);
+/// An actor that runs CrewTasks in order of arrival on up to `size` threads of its own, since a handler that
+/// blocked would starve CAF's scheduler. A thread starts when it is first needed, calls `prepare_thread`, and
+/// stays. The actor is linked to `owner`, so the end of either is the end of both.
+[[nodiscard]] caf::actor spawn_crew(caf::event_based_actor* owner, unsigned size,
+                                    std::function<void()> prepare_thread = {});
 
 }  // namespace proofmill
 

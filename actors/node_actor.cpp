@@ -1,56 +1,115 @@
 #include "actors/node_actor.hpp"
 
+#include <algorithm>
 #include <caf/all.hpp>
+#include <set>
 
 #include "actors/crew.hpp"
 #include "actors/node_messages.hpp"
-#include "worker/key_cache.hpp"
+#include "worker/node/node.hpp"
+#include "worker/numa.hpp"
 
 namespace proofmill {
 namespace {
 
-caf::behavior node_actor(caf::event_based_actor* self, const caf::actor& owner, const NodeSetup& setup) {
-  const auto engine = setup.engines.front();
-  const auto keys = std::make_shared<KeyCache>(engine);
-  const caf::actor crew = spawn_crew(self, 2 * engine->concurrency());
-  return {
-      [=](message::Preload& request) {
-        auto load = [keys, request = std::move(request)] {
-          message::KeyLoaded answer{request.id, std::nullopt};
-          try {
-            keys->load(request.id, request.circuit->read_key(), request.circuit->facts().use);
-          } catch (...) {
-            answer.failure = current_error();
-          }
-          return caf::make_message(std::move(answer));
-        };
-        self->send(crew, CrewTask{std::move(load), owner});
-      },
-      [=](message::StartAttempt& start) {
-        auto prove = [keys, allocate = engine->witness_allocator(), start = std::move(start)] {
-          AttemptResult result{start.work.attempt, start.work.partition, Ending::proved};
-          try {
-            const SynthesisContext context{[&](std::size_t bytes) { return WitnessBuffer{allocate(bytes)}; }};
-            const PackedWitness witness = start.input->synthesise(context).witness;
-            Proved proved = keys->prover(start.work.circuit)->prove(witness);
-            result.proof = std::move(proved.proof);
-            result.signals = witness.public_signals(start.circuit->facts().shape.public_signals);
-            result.trace.phases = std::move(proved.phases);
-          } catch (...) {
-            result.error = current_error();
-            result.ending = result.error->kind() == ErrorKind::environment ? Ending::failed : Ending::refused;
-          }
-          return caf::make_message(std::move(result));
-        };
-        self->send(crew, CrewTask{std::move(prove), owner});
-      },
-  };
-}
+struct ErrandEnded {
+  Sequel sequel;
+};
+
+struct Alarm {
+  TimePoint time;
+};
+
+}  // namespace
+}  // namespace proofmill
+
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(proofmill::ErrandEnded)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(proofmill::Alarm)
+
+namespace proofmill {
+namespace {
+
+/// The node limits each kind of errand by itself, and none should wait for another kind.
+constexpr unsigned max_errand_threads = 2048;
+
+class NodeActor final : public caf::event_based_actor {
+ public:
+  NodeActor(caf::actor_config& config, caf::actor owner, NodeSetup setup)
+      : caf::event_based_actor(config), owner_(std::move(owner)), setup_(std::move(setup)) {}
+
+  caf::behavior make_behavior() override {
+    crew_ = spawn_crew(this, max_errand_threads);
+    for (const auto& engine : setup_.engines) {
+      // One thread is kept for a critical proof.
+      devices_.push_back(spawn_crew(this, engine->concurrency() + 1,
+                                    [place = NumaPlace(engine->numa_node())] { place.bind_thread(); }));
+    }
+    node_ = std::make_unique<Node>(std::exchange(setup_, {}), steady_now());
+    advance();
+    return {
+        handler<message::StartAttempt>([this](auto& start) {
+          node_->start(std::move(start.work), std::move(start.circuit), std::move(start.input), steady_now());
+        }),
+        handler<message::Withdraw>([this](const auto& request) {
+          node_->withdraw(request.attempt, request.only_waiting, steady_now());
+        }),
+        handler<message::Preload>(
+            [this](auto& request) { node_->preload(request.id, std::move(request.circuit)); }),
+        handler<message::Evict>([this](const auto& request) { node_->evict(request.circuit); }),
+        handler<Pace>([this](const Pace& pace) { node_->set_pace(pace, steady_now()); }),
+        handler<ErrandEnded>([](const auto& ended) { ended.sequel(steady_now()); }),
+        handler<Alarm>([this](const Alarm& alarm) { alarms_.erase(alarm.time); }),
+    };
+  }
+
+  /// An alarm keeps this actor alive until it rings, so all is let go here and not in the destructor.
+  void on_exit() override {
+    node_ = nullptr;
+    owner_ = crew_ = nullptr;
+    devices_.clear();
+  }
+
+ private:
+  template <class Message, class Handle>
+  std::function<void(Message&)> handler(Handle handle) {
+    return [this, handle](Message& message) {
+      handle(message);
+      advance();
+    };
+  }
+
+  void advance() {
+    const TimePoint now = steady_now();
+    Outbox outbox = node_->advance(now);
+    for (Errand& errand : outbox.errands) {
+      auto run = [body = std::move(errand.run)] { return caf::make_message(ErrandEnded{body()}); };
+      send(errand.device ? devices_[*errand.device] : crew_, CrewTask{std::move(run), this});
+    }
+    for (AttemptResult& result : outbox.results) send(owner_, std::move(result));
+    for (PreloadAnswer& answer : outbox.preloads)
+      send(owner_, message::KeyLoaded{answer.circuit, std::move(answer.failure)});
+    if (outbox.report) send(owner_, std::move(*outbox.report));
+    if (outbox.fault) send(owner_, message::NodeBroken{std::move(*outbox.fault)});
+
+    if (const TimePoint wake = node_->wake_time(); alarms_.empty() || wake < *alarms_.begin()) {
+      alarms_.insert(wake);
+      delayed_send(this, std::chrono::ceil<std::chrono::microseconds>(std::max(wake - now, Seconds{})),
+                   Alarm{wake});
+    }
+  }
+
+  caf::actor owner_;
+  NodeSetup setup_;
+  caf::actor crew_;
+  std::vector<caf::actor> devices_;  ///< An actor for each, whose threads sit on its NUMA node.
+  std::unique_ptr<Node> node_;
+  std::set<TimePoint> alarms_;
+};
 
 }  // namespace
 
 caf::actor spawn_node(caf::event_based_actor* owner, NodeSetup setup) {
-  return owner->spawn<caf::linked>(node_actor, caf::actor(owner), std::move(setup));
+  return owner->spawn<NodeActor, caf::linked>(caf::actor(owner), std::move(setup));
 }
 
 }  // namespace proofmill

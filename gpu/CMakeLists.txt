@@ -1,5 +1,6 @@
-# Plans need no CUDA, so every build compiles and tests them.
-add_library(proofmill_gpu STATIC groth16/layout.cpp groth16/matrix_pieces.cpp msm/plan.cpp msm/scratch.cpp)
+# Plans and the order of lanes need no CUDA, so every build compiles and tests them.
+add_library(proofmill_gpu STATIC groth16/layout.cpp groth16/matrix_pieces.cpp lane_gate.cpp
+  msm/plan.cpp msm/scratch.cpp)
 target_link_libraries(proofmill_gpu PUBLIC proofmill_proofs)
 
 if(NOT PROOFMILL_HAS_CUDA)

@@ -25,6 +25,12 @@ void grow(DeviceMemory& memory, std::size_t bytes) {
   }
 }
 
+void shrink(DeviceMemory& memory, std::size_t bytes) {
+  if (bytes >= memory.size()) return;
+  memory = {};
+  memory = DeviceMemory(bytes);
+}
+
 }  // namespace
 
 Workspace::Turn::Turn(Workspace& workspace, const Streams& streams)
@@ -39,55 +45,82 @@ Workspace::Turn::~Turn() {
 }
 
 Card::Card(unsigned index, const Tuning& tuning)
-    : index_(index), size_(current_card_size()), tuning_(tuning) {
+    : index_(index), size_(current_card_size()), tuning_(tuning), gate_(lane_count()) {
   size_.memory_bytes = std::min(size_.memory_bytes, tuning.memory_bytes.value_or(size_.memory_bytes));
 }
 
-Card::Lease::Lease(Card& card, const BufferNeeds& needs) : card_(&card), entered_(card.mutex_) {
-  PM_CUDA(cudaSetDevice(static_cast<int>(card.index_)));
-  std::unique_lock lock(card.lease_mutex_);
-  card.lane_freed_.wait(lock, [&] {
-    index_ = static_cast<unsigned>(std::ranges::find(card.leased_, false) - card.leased_.begin());
-    return index_ < lane_count;
-  });
-  card.leased_[index_] = true;
-  // A small proof cannot fill the card, so each lane has a workspace of its own for those, and they overlap.
-  workspace_ =
-      &card.workspaces_[card.workspaces_[index_].memory.size() >= needs.workspace_bytes ? index_ : 0];
+Card::Lease::Lease(Card& card, const BufferNeeds& needs, bool urgent)
+    : card_(&card),
+      entered_(card.enter_to_prove()),
+      index_(card.gate_.take_lane(urgent)),
+      // A small proof cannot fill the card, so each lane has a workspace of its own for those, and they
+      // overlap.
+      takes_turns_(card.workspaces_.back().memory.size() < needs.workspace_bytes) {}
+
+Card::Lease::~Lease() { card_->gate_.release(index_); }
+
+void Card::Lease::take_turn() const {
+  if (takes_turns_) card_->gate_.take_turn(index_);
 }
 
-Card::Lease::~Lease() {
-  const std::scoped_lock lock(card_->lease_mutex_);
-  card_->leased_[index_] = false;
-  card_->lane_freed_.notify_one();
+void Card::Lease::pass_turn() const {
+  if (!takes_turns_) return;
+  lane().streams.last_sum.wait();
+  card_->gate_.pass_turn(index_);
+}
+
+std::shared_lock<std::shared_mutex> Card::enter_to_prove() {
+  PM_CUDA(cudaSetDevice(static_cast<int>(index_)));
+  const std::scoped_lock lock(entrance_);
+  return std::shared_lock(mutex_);
 }
 
 std::unique_lock<std::shared_mutex> Card::enter_to_load() {
   PM_CUDA(cudaSetDevice(static_cast<int>(index_)));
-  return std::unique_lock(mutex_);
+  const std::scoped_lock lock(entrance_);
+  std::unique_lock entered(mutex_);
+  shrink_buffers();
+  return entered;
+}
+
+void Card::shrink_buffers() {
+  std::erase_if(reservations_, [](const auto& reservation) { return reservation.expired(); });
+  BufferNeeds most{};
+  for (const auto& reservation : reservations_) {
+    if (const auto needs = reservation.lock()) {
+      most.witness_bytes = std::max(most.witness_bytes, needs->witness_bytes);
+      most.workspace_bytes = std::max(most.workspace_bytes, needs->workspace_bytes);
+    }
+  }
+  for (Lane& lane : lanes_) shrink(lane.witness, most.witness_bytes);
+  for (Workspace& workspace : workspaces_) shrink(workspace.memory, most.workspace_bytes);
 }
 
 CardRoom Card::room(std::size_t taken_bytes) const {
   const std::size_t held = context_bytes + allocated_card_bytes();
   return {size_,
-          lane_count,
+          lane_count(),
           std::min(size_.memory_bytes, free_card_bytes() + held),
           held + driver_reserve_bytes + taken_bytes,
           {lanes_[0].witness.size(), workspaces_[0].memory.size()}};
 }
 
-void Card::reserve(const BufferNeeds& needs, std::size_t results_bytes) {
-  for (Lane& lane : lanes_) {
+std::shared_ptr<const BufferNeeds> Card::reserve(const BufferNeeds& needs, std::size_t results_bytes) {
+  for (Lane& lane : std::span(lanes_).first(lane_count())) {
     grow(lane.witness, needs.witness_bytes);
     if (results_bytes > results_bytes_) lane.results = allocate_pinned(results_bytes);
   }
   results_bytes_ = std::max(results_bytes_, results_bytes);
   grow(workspaces_[0].memory, needs.workspace_bytes);
   const CardRoom left = room(0);
-  if (needs.workspace_bytes >
-      std::min(size_.memory_bytes / 32, minus(left.offered_bytes, left.overhead_bytes) / 4))
-    return;
-  for (Workspace& workspace : workspaces_) grow(workspace.memory, needs.workspace_bytes);
+  if (needs.workspace_bytes <=
+      std::min(size_.memory_bytes / 32, minus(left.offered_bytes, left.overhead_bytes) / 4)) {
+    for (Workspace& workspace : std::span(workspaces_).first(lane_count()))
+      grow(workspace.memory, needs.workspace_bytes);
+  }
+  auto reservation = std::make_shared<const BufferNeeds>(needs);
+  reservations_.push_back(reservation);
+  return reservation;
 }
 
 }  // namespace proofmill::gpu

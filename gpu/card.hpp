@@ -1,11 +1,13 @@
 #pragma once
 
 #include <array>
-#include <condition_variable>
 #include <mutex>
 #include <shared_mutex>
+#include <vector>
+
 #include "gpu/arena.hpp"
 #include "gpu/groth16/layout.hpp"
+#include "gpu/lane_gate.hpp"
 #include "gpu/phase_clock.hpp"
 #include "gpu/streams.hpp"
 
@@ -50,14 +52,18 @@ class Workspace {
 /// nothing.
 class Card {
  public:
-  static constexpr unsigned lane_count = 2;
-
   /// The card must be current.
   Card(unsigned index, const Tuning& tuning);
 
   /// With the memory cut to the cap, if there is one.
   [[nodiscard]] const CardSize& size() const { return size_; }
   [[nodiscard]] const Tuning& tuning() const { return tuning_; }
+  [[nodiscard]] unsigned lane_count() const { return tuning_.second_lane ? max_lanes : 1; }
+  [[nodiscard]] HostClock& host_clock() { return host_clock_; }
+
+  /// For a thread that is about to free the card's memory, which would otherwise start a context on card 0.
+  void make_current() const noexcept { cudaSetDevice(static_cast<int>(index_)); }
+
   /// For loading a key.
   [[nodiscard]] const Stream& loading_stream() const { return lanes_[0].streams.main; }
 
@@ -65,41 +71,56 @@ class Card {
   class Lease {
    public:
     /// Waits for a free lane, and makes the card current on this thread.
-    Lease(Card& card, const BufferNeeds& needs);
+    Lease(Card& card, const BufferNeeds& needs, bool urgent);
     Lease(const Lease&) = delete;
     Lease& operator=(const Lease&) = delete;
     ~Lease();
 
     [[nodiscard]] Lane& lane() const { return card_->lanes_[index_]; }
-    [[nodiscard]] Workspace& workspace() const { return *workspace_; }
+    [[nodiscard]] Workspace& workspace() const { return card_->workspaces_[takes_turns_ ? 0 : index_]; }
+
+    /// Before queuing kernels: waits until those of the other lane are nearly done.
+    void take_turn() const;
+
+    /// After queuing them all: waits until they are nearly done, and lets the other lane queue its own.
+    void pass_turn() const;
 
    private:
     Card* card_;
     std::shared_lock<std::shared_mutex> entered_;
-    unsigned index_ = 0;
-    Workspace* workspace_ = nullptr;
+    unsigned index_;
+    bool takes_turns_;
   };
 
-  /// Makes the card current on this thread, and keeps out proofs and other loading.
+  /// Makes the card current on this thread, and keeps out proofs and other loading. The shared buffers shrink
+  /// to what the keys that are still loaded need.
   [[nodiscard]] std::unique_lock<std::shared_mutex> enter_to_load();
 
   /// What a new key can have, once this much more is taken.
   [[nodiscard]] CardRoom room(std::size_t taken_bytes) const;
 
-  /// Grows the lanes' buffers and the workspace.
-  void reserve(const BufferNeeds& needs, std::size_t results_bytes);
+  /// Grows the lanes' buffers and the workspace, for as long as the result is kept.
+  [[nodiscard]] std::shared_ptr<const BufferNeeds> reserve(const BufferNeeds& needs,
+                                                           std::size_t results_bytes);
 
  private:
+  static constexpr unsigned max_lanes = 2;
+
+  [[nodiscard]] std::shared_lock<std::shared_mutex> enter_to_prove();
+  void shrink_buffers();
+
   unsigned index_;
   CardSize size_;
   Tuning tuning_;
   std::size_t results_bytes_ = 0;
+  std::vector<std::weak_ptr<const BufferNeeds>> reservations_;
+  std::mutex
+      entrance_;  ///< A loader holds it while it waits, or overlapping proofs would keep it out for ever.
   std::shared_mutex mutex_;
-  std::mutex lease_mutex_;
-  std::condition_variable lane_freed_;
-  std::array<bool, lane_count> leased_{};
-  std::array<Lane, lane_count> lanes_;
-  std::array<Workspace, lane_count> workspaces_;
+  LaneGate gate_;
+  HostClock host_clock_;
+  std::array<Lane, max_lanes> lanes_;
+  std::array<Workspace, max_lanes> workspaces_;
 };
 
 }  // namespace proofmill::gpu

@@ -67,15 +67,7 @@ void for_each_parcel(std::span<const Parcel> parcels, Arena arena, const Streams
 
 PinnedRange::PinnedRange(std::span<const std::byte> bytes) {
   // A small array shares its pages with others, and copies fast enough as it is.
-  if (bytes.size() < std::size_t{2} << 20) return;
-  void* const memory = const_cast<std::byte*>(bytes.data());
-  const cudaError_t status = cudaHostRegister(memory, bytes.size(), cudaHostRegisterPortable);
-  if (status == cudaErrorHostMemoryAlreadyRegistered) {  // By another prover of the same key.
-    cudaGetLastError();
-    return;
-  }
-  PM_CUDA(status);
-  memory_.reset(memory);
+  if (bytes.size() >= std::size_t{2} << 20) pinned_ = pin_range(bytes);
 }
 
 }  // namespace proofmill::gpu

@@ -31,11 +31,7 @@ class PinnedRange {
   explicit PinnedRange(std::span<const std::byte> bytes);
 
  private:
-  struct Unpin {
-    void operator()(void* memory) const { cudaHostUnregister(memory); }
-  };
-
-  std::unique_ptr<void, Unpin> memory_;
+  std::shared_ptr<void> pinned_;
 };
 
 }  // namespace proofmill::gpu

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -7,6 +9,20 @@
 #include "proofs/engine.hpp"
 
 namespace proofmill::gpu {
+
+/// Puts one card's events on the host's clock. Each is placed by the card's own time since the one before, so
+/// that the gaps between proofs are true, however late a thread wakes. Safe to share between threads.
+class HostClock {
+ public:
+  /// When `passed` was reached, given that the host had seen so by `seen`. It keeps that event, and leaves
+  /// another in its place.
+  [[nodiscard]] TimePoint place(Event& passed, TimePoint seen);
+
+ private:
+  std::mutex mutex_;
+  Event last_;
+  std::optional<TimePoint> last_time_;
+};
 
 /// Times the phases of a stream's work with events, which it keeps from one use to the next.
 class PhaseClock {
@@ -22,6 +38,9 @@ class PhaseClock {
 
   /// Waits for the end, and gives each phase's total.
   [[nodiscard]] std::vector<PhaseTime> finish() const;
+
+  /// Once, after `finish`. The kernels begin with the first phase named `first_kernel`.
+  [[nodiscard]] CardTimes times(const std::string& first_kernel, HostClock& host);
 
  private:
   void record();

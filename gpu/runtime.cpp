@@ -10,6 +10,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "gpu/cards.hpp"
+#include "gpu/counters.hpp"
 #include "gpu/scan.hpp"
 
 namespace proofmill::gpu {
@@ -97,6 +98,7 @@ std::size_t allocated_card_bytes() { return allocated_on_current_card(); }
 DeviceMemory::DeviceMemory(std::size_t bytes) {
   if (bytes == 0) return;
   void* memory = nullptr;
+  ++counters.card_allocations;
   const cudaError_t status = cudaMalloc(&memory, bytes);
   if (status == cudaErrorMemoryAllocation) {
     cudaGetLastError();
@@ -108,11 +110,39 @@ DeviceMemory::DeviceMemory(std::size_t bytes) {
   *memory_.get_deleter().allocated += bytes;
 }
 
+void DeviceMemory::Free::operator()(std::byte* memory) const {
+  ++counters.device_syncs;
+  cudaFree(memory);
+  *allocated -= bytes;
+}
+
 std::shared_ptr<std::byte> allocate_pinned(std::size_t bytes) {
   void* memory = nullptr;
+  ++counters.pinnings;
   PM_CUDA(
       cudaHostAlloc(&memory, std::max<std::size_t>(bytes, 1), cudaHostAllocPortable | cudaHostAllocMapped));
-  return {static_cast<std::byte*>(memory), cudaFreeHost};
+  return {static_cast<std::byte*>(memory), [](std::byte* pinned) {
+            ++counters.device_syncs;
+            cudaFreeHost(pinned);
+          }};
+}
+
+std::shared_ptr<void> pin_range(std::span<const std::byte> bytes) {
+  void* const memory = const_cast<std::byte*>(bytes.data());
+  int card = 0;
+  PM_CUDA(cudaGetDevice(&card));
+  ++counters.pinnings;
+  const cudaError_t status = cudaHostRegister(memory, bytes.size(), cudaHostRegisterPortable);
+  if (status == cudaErrorHostMemoryAlreadyRegistered) {
+    cudaGetLastError();
+    return nullptr;
+  }
+  PM_CUDA(status);
+  return {memory, [card](void* pinned) {
+            cudaSetDevice(card);
+            ++counters.device_syncs;
+            cudaHostUnregister(pinned);
+          }};
 }
 
 Stream::Stream() {

@@ -47,16 +47,16 @@ class DeviceMemory {
     std::size_t bytes;
     std::atomic<std::size_t>* allocated;
 
-    void operator()(std::byte* memory) const {
-      cudaFree(memory);
-      *allocated -= bytes;
-    }
+    void operator()(std::byte* memory) const;
   };
 
   std::unique_ptr<std::byte, Free> memory_;
 };
 
 [[nodiscard]] std::shared_ptr<std::byte> allocate_pinned(std::size_t bytes);
+
+/// Pins host memory for every card until the result is dropped. Null if it is pinned already.
+[[nodiscard]] std::shared_ptr<void> pin_range(std::span<const std::byte> bytes);
 
 /// A stream that does not wait for the default one.
 class Stream {
@@ -89,6 +89,7 @@ class Event {
   /// Blocks this thread, without spinning.
   void wait() const;
 
+  /// Both must have been reached. It is negative if this one came first.
   [[nodiscard]] double ms_since(const Event& earlier) const;
 
  private:

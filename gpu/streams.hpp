@@ -33,6 +33,7 @@ struct Streams {
   Stream main;
   std::array<SideStream, 3> queries;  ///< For MSMs that run side by side.
   std::array<SideStream, 2> copies;   ///< One for each buffer through which a key is streamed.
+  Event last_sum;                     ///< Where `main` starts on the last sum of points queued so far.
 
   /// Waits for all of them, after an error that may have left some loose.
   void drain() const noexcept {

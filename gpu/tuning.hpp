@@ -17,6 +17,8 @@ struct Tuning {
       std::nullopt;  ///< How many rounds of affine additions halve the buckets.
   std::optional<unsigned> log_twiddles = std::nullopt;  ///< The size of the NTT's table.
   std::optional<unsigned> parts = std::nullopt;         ///< Streams all of the key, in this many parts.
+  bool residency = true;  ///< Without it all of the key is streamed, in as many parts as suit the card.
+  bool second_lane = true;
 };
 
 }  // namespace proofmill::gpu

@@ -16,6 +16,11 @@ struct CircuitFacts {
   std::uint64_t key_bytes = 0;  ///< About what the key takes in host memory, and to send.
   std::string fingerprint;  ///< Hex digits that name the key's content. Without them nothing goes to disk.
   KeyUse use = KeyUse::resident;
+  std::uint64_t reading_bytes = 0;   ///< What `read_key` takes beside the key, until it returns.
+  std::uint64_t expanded_bytes = 0;  ///< The points for which a test key holds logarithms.
+
+  /// The key was in memory before the node started, and can be read only once.
+  bool handed_over = false;
 };
 
 /// Where a node gets a circuit's key. Safe to use from any thread.

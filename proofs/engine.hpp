@@ -4,17 +4,22 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "base/buffer.hpp"
+#include "base/error.hpp"
+#include "base/time.hpp"
 #include "proofs/packed_witness.hpp"
 
 namespace proofmill {
 
 namespace groth16 {
 struct AnyKey;
-}
+struct Shape;
+}  // namespace groth16
 
 struct PhaseTime {
   std::string name;
@@ -31,10 +36,32 @@ inline void add_phase_time(std::vector<PhaseTime>& phases, const std::string& na
   phases.push_back({name, ms});
 }
 
+/// When a proof passed through a card, by the card's events, on the host's clock.
+struct CardTimes {
+  TimePoint picked_up;  ///< It had a lane.
+  TimePoint start;      ///< Its first kernel started.
+  TimePoint end;        ///< Its last kernel ended.
+  double kernel_ms;     ///< Without the waits for a streamed key's points.
+};
+
 /// A proof that nobody has verified, and where its time went.
 struct Proved {
   Bytes proof;
   std::vector<PhaseTime> phases;
+  std::optional<CardTimes> card_times = std::nullopt;
+};
+
+/// A circuit cannot fit a device or a node, whatever else is dropped. The message gives both numbers.
+class TooLarge : public Error {
+ public:
+  TooLarge(const std::string& message, std::string hint)
+      : Error(ErrorKind::environment, message, std::move(hint)) {}
+};
+
+/// The most host memory that a key makes an engine take, beside the key itself and the witnesses.
+struct HostNeeds {
+  std::uint64_t loading_bytes = 0;
+  std::uint64_t loaded_bytes = 0;  ///< From then on, with what its proofs take.
 };
 
 /// How much work on a key will be repaid.
@@ -50,6 +77,10 @@ class Prover {
 
   /// Blocks until the proof is made. Safe to call from several threads.
   [[nodiscard]] virtual Proved prove(const PackedWitness& witness) = 0;
+
+  /// The same, ahead of the proofs that have not started. One such call may be made beyond the engine's
+  /// concurrency, if that is more than one.
+  [[nodiscard]] virtual Proved prove_urgently(const PackedWitness& witness) { return prove(witness); }
 };
 
 class Engine {
@@ -68,6 +99,28 @@ class Engine {
   /// The prover keeps `key` only if it needs the host's copy.
   [[nodiscard]] virtual std::unique_ptr<Prover> load(std::shared_ptr<const groth16::AnyKey> key,
                                                      KeyUse use) = 0;
+
+  /// What may be used of a card's memory; 0 for a CPU.
+  [[nodiscard]] virtual std::uint64_t card_bytes() const { return 0; }
+
+  /// The NUMA node that the device hangs on, as the system numbers them.
+  [[nodiscard]] virtual std::optional<unsigned> numa_node() const { return std::nullopt; }
+
+  /// `expanded_bytes` are the points for which a test key holds logarithms.
+  [[nodiscard]] virtual HostNeeds host_needs(const groth16::Shape& /*shape*/,
+                                             std::uint64_t /*expanded_bytes*/) const {
+    return {};
+  }
+
+  /// Whether the key would lie whole beside those that are loaded.
+  [[nodiscard]] virtual bool has_room_for(const groth16::AnyKey& /*key*/) { return true; }
+
+  /// Makes the caller's pages as fast to read as `witness_allocator`'s, for every engine of this kind, until
+  /// the result is dropped. Throws if it cannot.
+  [[nodiscard]] virtual std::shared_ptr<void> pin(std::span<std::byte> /*memory*/) const { return nullptr; }
+
+  /// After an error: why the device cannot go on in this process, or nothing if it can.
+  [[nodiscard]] virtual std::optional<std::string> fault() const { return std::nullopt; }
 };
 
 }  // namespace proofmill

@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "proofs/groth16/key.hpp"
+#include "proofs/groth16/key_bytes.hpp"
 
 namespace proofmill {
 namespace {
@@ -11,7 +12,12 @@ namespace {
 class HeldKey final : public CircuitSource {
  public:
   HeldKey(std::shared_ptr<const groth16::AnyKey> key, KeyUse use)
-      : facts_{"circuit", key->shape(), 0, "", use}, key_(std::move(key)) {}
+      : facts_{.name = "circuit",
+               .shape = key->shape(),
+               .use = use,
+               .expanded_bytes = measure_key(*key).expanded,
+               .handed_over = true},
+        key_(std::move(key)) {}
 
   [[nodiscard]] const CircuitFacts& facts() const override { return facts_; }
 

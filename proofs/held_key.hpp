@@ -7,7 +7,7 @@
 namespace proofmill {
 
 /// A key that is in memory already. It is handed over once, so that the host's copy goes when the engine has
-/// no more use for it: pin it on the node.
+/// no more use for it, and a node never evicts it unasked.
 [[nodiscard]] std::shared_ptr<const CircuitSource> hand_over_key(std::shared_ptr<const groth16::AnyKey> key,
                                                                  KeyUse use);
 

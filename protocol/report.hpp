@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "protocol/flow.hpp"
@@ -31,6 +32,8 @@ struct KeyState {
   KeyTier tier{};
   bool pinned = false;
   Seconds load_time{};  ///< What it last took from its file to the device; zero if it has not been loaded.
+
+  friend bool operator==(const KeyState&, const KeyState&) = default;
 };
 
 /// Said about once a second, and soon after a key changes its tier. It is also the heartbeat.
@@ -39,6 +42,9 @@ struct NodeReport {
   std::vector<KeyState> keys;
   std::uint64_t memory_used_bytes = 0;
   std::uint64_t fetched_bytes = 0;  ///< Since it started. A long transfer is progress while this grows.
+
+  /// Totals since it started, by the names in docs/node.md.
+  std::vector<std::pair<std::string, std::uint64_t>> counters;
 };
 
 }  // namespace proofmill

@@ -1,21 +1,22 @@
 // Whole proofs, through the same actors as `prove`. A time runs from submitting a packed witness to holding
-// its verified proof.
+// its verified proof. With --distinct it runs from submitting a seed, and so includes making the witness.
 
-#include <fmt/core.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <fstream>
+#include <array>
 
 #include "actors/embedded_farm.hpp"
 #include "cli/bench/report.hpp"
 #include "cli/progress.hpp"
 #include "gpu/cards.hpp"
+#include "gpu/counters.hpp"
 #include "gpu/primitives.hpp"
 #include "proofs/groth16/generated/generated.hpp"
-#include "proofs/groth16/setup.hpp"
+#include "proofs/groth16/key.hpp"
 #include "worker/device_choice.hpp"
+#include "worker/memory/host_memory.hpp"
+#include "worker/synthesis/generated/generated_source.hpp"
 
 namespace proofmill::cli {
 namespace {
@@ -24,18 +25,73 @@ struct Groth16BenchArguments : BenchArguments {
   std::string shape = "dense";
   std::optional<std::uint64_t> constraints;
   std::optional<unsigned> batch;
+  bool distinct = false;
+  bool no_pinning = false;
+  bool one_lane = false;
+  bool no_residency = false;
 };
 
-groth16::GeneratedCircuit generate(const Groth16BenchArguments& arguments) {
+groth16::Recipe choose_recipe(const Groth16BenchArguments& arguments) {
+  using Kind = groth16::Recipe::Kind;
   if (arguments.shape == "dense") {
     const std::uint64_t filling =
         (std::uint64_t{1} << arguments.log_size) - groth16::dense_public_signals - 1;
-    return groth16::generate_dense(chosen_curve(arguments), groth16::Form::snarkjs,
-                                   arguments.constraints.value_or(filling), arguments.seed);
+    return {Kind::dense, chosen_curve(arguments), arguments.constraints.value_or(filling), arguments.seed};
   }
   if (arguments.curve == "bn254") throw bad_input("the PoRep-shaped circuit is on BLS12-381 only");
   const std::uint64_t scaled = (groth16::porep_constraints << arguments.log_size) >> 27;
-  return groth16::generate_porep_shaped(arguments.constraints.value_or(scaled), arguments.seed);
+  return {Kind::porep, CurveId::bls12_381, arguments.constraints.value_or(scaled), arguments.seed};
+}
+
+/// Gives the next partition's input.
+std::function<JobInput()> make_inputs(const Groth16BenchArguments& arguments, const groth16::Recipe& recipe,
+                                      const Engine& engine) {
+  if (arguments.distinct) {
+    return [recipe, seed = std::uint64_t{0}]() mutable -> JobInput {
+      ++seed;
+      return {generated_witness(recipe, seed), signals_of(recipe, seed)};
+    };
+  }
+  const PackedWitness packed =
+      make_witness(recipe, 0, arguments.no_pinning ? allocate_pageable : engine.witness_allocator());
+  return [input = JobInput{std::make_shared<const ReadyWitness>(packed), signals_of(recipe, 0)}] {
+    return input;
+  };
+}
+
+std::uint64_t matrix_entries(const groth16::AnyKey& key) {
+  const auto count = [](const auto& typed) {
+    return typed.circuit.a.terms.size() + typed.circuit.b.terms.size() + typed.circuit.c.terms.size();
+  };
+  return std::visit(count, key.key);
+}
+
+/// How much of the time from the first kernel to the last the kernels ran. Small proofs overlap on a card.
+double kernel_percent(std::vector<AttemptTrace> traces) {
+  std::ranges::sort(traces, {}, &AttemptTrace::device_start);
+  double busy_ms = 0;
+  double end = traces.front().device_start;
+  for (const AttemptTrace& trace : traces) {
+    busy_ms += std::clamp(trace.device_end - end, 0.0, trace.kernel_ms);
+    end = std::max(end, trace.device_end);
+  }
+  return 100 * busy_ms / (end - traces.front().device_start);
+}
+
+double upload_gb_per_s(const std::vector<AttemptTrace>& traces) {
+  double bytes = 0;
+  double ms = 0;
+  for (const AttemptTrace& trace : traces) {
+    bytes += static_cast<double>(trace.upload_bytes);
+    for (const PhaseTime& phase : trace.phases) ms += phase.name == "upload" ? phase.ms : 0;
+  }
+  return bytes / ms / 1e6;
+}
+
+std::array<std::pair<const char*, std::uint64_t>, 3> read_counters() {
+  return {{{"pinnings", gpu::counters.pinnings},
+           {"card_allocations", gpu::counters.card_allocations},
+           {"device_syncs", gpu::counters.device_syncs}}};
 }
 
 std::vector<PhaseTime> median_phases(const std::vector<Verified>& runs) {
@@ -48,13 +104,6 @@ std::vector<PhaseTime> median_phases(const std::vector<Verified>& runs) {
   return phases;
 }
 
-double resident_host_gib() {
-  double mapped_pages = 0;
-  double resident_pages = 0;
-  std::ifstream("/proc/self/statm") >> mapped_pages >> resident_pages;
-  return resident_pages * getpagesize() / (1 << 30);
-}
-
 double peak_host_gib() {
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
@@ -64,38 +113,42 @@ double peak_host_gib() {
 void bench_groth16(const Groth16BenchArguments& arguments) {
   const DeviceChoice device = DeviceChoice::parse(arguments.device).settled(true);
   const bool on_card = device.kind == DeviceChoice::Kind::cuda;
-  const auto engine = open_engine(device, arguments.tuning);
+  gpu::Tuning tuning = arguments.tuning;
+  tuning.second_lane = !arguments.one_lane;
+  tuning.residency = !arguments.no_residency;
+  const groth16::Recipe recipe = choose_recipe(arguments);
+  const groth16::Shape shape = shape_of(recipe);
+  const auto engine = open_engine(device, tuning);
   Progress progress;
   Stopwatch watch;
-  progress.stage("generating the circuit");
-  groth16::GeneratedCircuit generated = generate(arguments);
-  const groth16::Circuit& circuit = generated.circuit;
-  const PackedWitness packed = generated.witness(engine->witness_allocator());
-  const JobInput witness{std::make_shared<const ReadyWitness>(packed),
-                         packed.public_signals(circuit.shape.public_signals)};
+  progress.stage("generating the circuit and its key");
+  const std::function<JobInput()> next_input = make_inputs(arguments, recipe, *engine);
+  auto key = std::make_shared<groth16::AnyKey>(make_key(recipe));
   Report report;
   report.add("device", engine->name());
   report.add("shape", arguments.shape);
-  report.add("curve", std::string(curve_name(circuit.shape.curve)));
-  report.add("constraints", generated.constraints);
-  report.add("wires", std::uint64_t{circuit.shape.wires});
-  report.add("matrix_entries",
-             circuit.a.terms.size() + circuit.b.terms.size() +
-                 (circuit.shape.form == groth16::Form::bellman ? circuit.c.terms.size() : 0));
+  report.add("curve", std::string(curve_name(shape.curve)));
+  report.add("constraints", recipe.constraints);
+  report.add("wires", std::uint64_t{shape.wires});
+  report.add("matrix_entries", matrix_entries(*key));
 
-  progress.stage("making the key");
-  auto key = std::make_shared<groth16::AnyKey>(groth16::make_test_key(std::move(generated.circuit)));
-  // A capped card streams points from the host, which then need not hold their logarithms too.
-  if (on_card && arguments.tuning.memory_bytes) gpu::expand_key(device.card, *key);
+  // A card that streams points from the host spares it holding their logarithms too.
+  if (on_card && (tuning.memory_bytes || !tuning.residency)) gpu::expand_key(device.card, *key);
   progress.stage("loading the key");
-  EmbeddedFarm farm({{engine}});
+  std::vector<AttemptTrace> traces;  // The node adds to it only while a job is being waited for.
+  EmbeddedFarm farm({.engines = {engine},
+                     .on_trace = [&traces](const AttemptTrace& trace) { traces.push_back(trace); },
+                     .pinning = !arguments.no_pinning});
   const CircuitId id = farm.add_circuit(std::move(key), chosen_key_use(arguments));
   report.add("setup_s", watch.lap_ms() / 1000);
 
   std::vector<Verified> proofs;
   const auto time_job = [&](unsigned partitions) {
+    std::vector<JobInput> inputs(partitions);
+    std::ranges::generate(inputs, std::cref(next_input));
+    traces.clear();
     watch.lap_ms();
-    std::vector<Outcome> outcomes = farm.run({id, {partitions, witness}});
+    std::vector<Outcome> outcomes = farm.run({id, std::move(inputs)});
     const double ms = watch.lap_ms();
     for (Outcome& outcome : outcomes) proofs.push_back(unwrap(std::move(outcome)));
     return ms;
@@ -108,13 +161,19 @@ void bench_groth16(const Groth16BenchArguments& arguments) {
 
   progress.stage("proving a batch");
   const unsigned batch = arguments.batch.value_or(2 * arguments.repeats);
+  const auto warm = read_counters();
   const double steady_ms = time_job(batch) / batch;
+  const auto counters = read_counters();
   progress.finish();
   report.add("steady_ms", steady_ms);
   report.add("proofs_per_second", 1000 / steady_ms);
+  report.add("kernel_percent", kernel_percent(traces));
+  if (on_card) report.add("upload_gb_per_s", upload_gb_per_s(traces));
+  for (std::size_t i = 0; i < counters.size(); ++i)
+    report.add(counters[i].first, counters[i].second - warm[i].second);
   report.add("proofs_verified", proofs.size());
   report.add("peak_host_gib", peak_host_gib());
-  report.add("host_gib", resident_host_gib());
+  report.add("host_gib", static_cast<double>(resident_bytes()) / (1 << 30));
   if (on_card) report.add("card_gib", static_cast<double>(gpu::bytes_in_use(device.card)) / (1 << 30));
   report.print(arguments.json);
 }
@@ -130,7 +189,16 @@ const Registration registration(60, [](Command root) {
       .excludes("--log-size");
   command.option("--batch", arguments.batch, "Proofs in the steady run; twice the repeats by default")
       .range(1, 1'000'000);
+  command.flag("--distinct", arguments.distinct,
+               "Make a witness for each proof, on the node and in its pool");
   add_gpu_memory(command, arguments.tuning);
+  const char* const heading = "Switches that show what each part of a card's pipeline is worth";
+  command.flag("--no-pinning", arguments.no_pinning, "Upload witnesses from ordinary memory")
+      .heading(heading);
+  command.flag("--one-lane", arguments.one_lane, "Start no upload until the proof before has left the card")
+      .heading(heading);
+  command.flag("--no-residency", arguments.no_residency, "Stream all of the key for each proof")
+      .heading(heading);
   add_msm_options(command, arguments);
 });
 

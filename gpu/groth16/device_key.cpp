@@ -102,7 +102,7 @@ DeviceKey::DeviceKey(Card& card, std::shared_ptr<const groth16::AnyKey> owner,
     for (const QueryId id : group.ids)
       with_query(key, id, [&](const auto& query) { place(query, i, stream); });
   }
-  card.reserve(layout_.needs, layout_.parts * query_count * msm_totals_bytes);
+  reservation_ = card.reserve(layout_.needs, layout_.parts * query_count * msm_totals_bytes);
 }
 
 #define PM_INSTANTIATE(Curve)                                                  \

@@ -50,6 +50,7 @@ class DeviceKey {
 
   groth16::Shape shape_;
   KeyLayout layout_;
+  std::shared_ptr<const BufferNeeds> reservation_;
   std::vector<std::shared_ptr<const void>> streamed_from_;
   std::vector<PinnedRange> pinned_;
   std::vector<DeviceMatrix> matrices_;

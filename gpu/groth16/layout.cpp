@@ -57,7 +57,7 @@ class Planner {
     if (!spare_after(0, workspace_bytes(layout, 0))) return std::nullopt;
     // The link sets the pace, so memory is better spent on keeping parts than on the fastest MSM.
     layout.needs.workspace_bytes = std::min(workspace_bytes(layout, 2 * part), room_for_work(0));
-    if (tuning_.parts) return layout;
+    if (tuning_.parts || !tuning_.residency) return layout;
 
     // The matrices come first: little work overlaps their copy.
     std::size_t spare = spare_after(0, layout.needs.workspace_bytes).value_or(0);
@@ -74,13 +74,12 @@ class Planner {
     return parts;
   }
 
-  [[nodiscard]] Error refusal() const {
+  [[nodiscard]] TooLarge refusal() const {
     const std::size_t needed =
         workspace_bytes(blank(max_parts, false), 0) + room_.lanes * witness_bytes_ + room_.overhead_bytes;
-    return environment_error(
-        fmt::format("this circuit needs about {} on the card even with its key streamed, and {} is free",
-                    format_bytes(needed), format_bytes(room_.offered_bytes)),
-        "use a larger card or a higher --gpu-memory, or --device cpu");
+    return {fmt::format("this circuit needs about {} on the card even with its key streamed, and {} is free",
+                        format_bytes(needed), format_bytes(room_.offered_bytes)),
+            "use a larger card or a higher --gpu-memory, or --device cpu"};
   }
 
  private:
@@ -183,7 +182,7 @@ Slice slice_of(const groth16::Shape& shape, const WireSet* wires, unsigned part,
 
 KeyLayout lay_out_key(const KeySize& key, const CardRoom& room, KeyUse use, const Tuning& tuning) {
   const Planner planner(key, room, tuning);
-  if (!tuning.parts) {
+  if (!tuning.parts && tuning.residency) {
     if (auto layout = planner.whole(use)) return *std::move(layout);
   }
   for (unsigned parts = tuning.parts.value_or(planner.fewest_parts()); parts <= max_parts; parts *= 2) {

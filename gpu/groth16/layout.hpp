@@ -68,7 +68,7 @@ struct CardRoom {
   BufferNeeds reserved;        ///< What earlier keys have made the shared buffers.
 };
 
-/// Throws, naming both sizes, if even streaming all of the key leaves no room for the work.
+/// Throws TooLarge, naming both sizes, if even streaming all of the key leaves no room for the work.
 [[nodiscard]] KeyLayout lay_out_key(const KeySize& key, const CardRoom& room, KeyUse use,
                                     const Tuning& tuning);
 

@@ -13,6 +13,8 @@
 namespace proofmill::gpu {
 namespace {
 
+constexpr const char* key_wait_phase = "waiting for the key";
+
 /// An MSM that is queued, and where its totals will be.
 struct QueuedMsm {
   QueryId id;
@@ -57,22 +59,35 @@ class CudaProver final : public Prover {
              card.loading_stream()),
         key_(card, owner, key, use) {}
 
-  Proved prove(const PackedWitness& witness) override {
+  CudaProver(const CudaProver&) = delete;
+  CudaProver& operator=(const CudaProver&) = delete;
+  ~CudaProver() override { card_.make_current(); }
+
+  Proved prove(const PackedWitness& witness) override { return make_proof(witness, false); }
+  Proved prove_urgently(const PackedWitness& witness) override { return make_proof(witness, true); }
+
+ private:
+  Proved make_proof(const PackedWitness& witness, bool urgent) {
     require_fit(key_.shape(), witness);
     Proved proved;
     std::vector<QueuedMsm> queued;
     Buffer<std::byte> totals;
     {
-      const Card::Lease lease(card_, key_.layout().needs);
+      const Card::Lease lease(card_, key_.layout().needs, urgent);
       Lane& lane = lease.lane();
       try {
-        queued = enqueue(witness, lane, lease.workspace());
+        queued = enqueue(witness, lease);
       } catch (...) {
         lane.streams.drain();  // The upload must not outlive the caller's witness.
         throw;
       }
+      lease.pass_turn();
       proved.phases = lane.clock.finish();
+      proved.card_times = lane.clock.times("matrices", card_.host_clock());
       totals = Buffer<std::byte>::copy_of({lane.results.get(), next_totals_at(queued)});
+    }
+    for (const PhaseTime& phase : proved.phases) {
+      if (phase.name == key_wait_phase) proved.card_times->kernel_ms -= phase.ms;
     }
 
     const Stopwatch watch;
@@ -87,8 +102,8 @@ class CudaProver final : public Prover {
     return proved;
   }
 
- private:
-  std::vector<QueuedMsm> enqueue(const PackedWitness& packed, Lane& lane, Workspace& workspace) const {
+  std::vector<QueuedMsm> enqueue(const PackedWitness& packed, const Card::Lease& lease) const {
+    Lane& lane = lease.lane();
     const Stream& stream = lane.streams.main;
     const auto upload_to = [&](std::byte* destination) {
       lane.clock.begin("upload");
@@ -99,7 +114,8 @@ class CudaProver final : public Prover {
     const std::byte* uploaded =
         packed.bytes().size() <= lane.witness.size() ? upload_to(lane.witness.data()) : nullptr;
     lane.clock.begin("waiting");
-    const Workspace::Turn turn(workspace, lane.streams);
+    lease.take_turn();
+    const Workspace::Turn turn(lease.workspace(), lane.streams);
     Arena arena = turn.arena();
     if (uploaded == nullptr) uploaded = upload_to(arena.take(packed.bytes().size()));
     lane.clock.begin("matrices");
@@ -107,13 +123,13 @@ class CudaProver final : public Prover {
     const U256* const h_scalars = enqueue_quotient(witness, arena, lane);
 
     std::vector<QueuedMsm> queued;
-    if (key_.layout().parts > 1) lane.clock.begin("waiting for the key");
+    if (key_.layout().parts > 1) lane.clock.begin(key_wait_phase);
     for_each_parcel(key_.parts(), arena, lane.streams, [&](std::size_t part, auto points, Arena rest) {
       for (std::size_t i = 0; i < key_.groups().size(); ++i) {
         enqueue_slice(i, part, {packed, witness, h_scalars}, points, rest, lane, queued);
         points = points.subspan(key_.groups()[i].ids.size());
       }
-      if (key_.layout().parts > 1) lane.clock.begin("waiting for the key");
+      if (key_.layout().parts > 1) lane.clock.begin(key_wait_phase);
     });
     lane.clock.end();
     return queued;

@@ -17,6 +17,7 @@ void enqueue_msm(const MsmShape& shape, const MsmPlan& plan, const CardSize& car
     Arena rest = scratch;
     for (std::size_t i = 0; i < targets.size(); ++i) {
       const Stream& stream = i > 0 && plan.side_by_side ? sides[i - 1].stream() : streams.main;
+      if (&stream == &streams.main) streams.last_sum.record(stream);
       const GroupKernels& kernels = *targets[i].kernels;
       const GroupTraits& group = shape.queries[i];
       const std::size_t sum_bytes = 2 * group.point_bytes;

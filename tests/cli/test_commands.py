@@ -54,6 +54,14 @@ def test_the_benchmark_verifies_each_proof_and_times_each_phase(shape, curve):
     assert {"matrices", "ntt", "finish", "verify"} < report["phases_ms"].keys()
 
 
+@pytest.mark.parametrize("switch", [[], ["--no-pinning"], ["--one-lane"], ["--no-residency"]])
+def test_the_benchmark_proves_distinct_witnesses_with_any_part_switched_off(switch):
+    report = bench("groth16", "--shape", "porep", "--constraints", 300, "--batch", 3, "--distinct", *switch)
+    assert report["proofs_verified"] == 5
+    assert 0 < report["kernel_percent"] <= 100
+    assert report["card_allocations"] == 0
+
+
 @pytest.mark.parametrize("scalars", ["uniform", "equal", "small"])
 def test_the_benchmark_of_an_msm_checks_its_sum(scalars):
     assert bench("msm", "--log-size", 9, "--group", "g2", "--scalars", scalars)["points"] == 512

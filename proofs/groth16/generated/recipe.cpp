@@ -14,6 +14,10 @@ constexpr std::uint64_t constraint_limit = max_wires / 2;
 
 bool is_dense(const Recipe& recipe) { return recipe.kind == Recipe::Kind::dense; }
 
+Densities densities_of(const Recipe& recipe) {
+  return is_dense(recipe) ? Densities{4, 1} : porep::densities();
+}
+
 SeededRandom free_values(const Recipe& recipe, std::uint64_t witness_seed) {
   return SeededRandom(SeededRandom(recipe.seed, recipe.constraints).next(), witness_seed);
 }
@@ -39,7 +43,7 @@ Shape shape_of(const Recipe& recipe) {
 std::uint64_t key_bytes_of(const Recipe& recipe) {
   constexpr std::uint64_t dictionaries_and_fixed_points = 64 << 10;
   const Shape shape = shape_of(recipe);
-  const Densities densities = is_dense(recipe) ? Densities{4, 1} : porep::densities();
+  const Densities densities = densities_of(recipe);
   const std::uint64_t matrices = shape.form == Form::snarkjs ? 2 : 3;
   // A and L cover the wires, both Bs their share of them, and each of the three sets takes 12 bytes a block.
   const double a_wire = (2 + 2 * densities.share_in_b) * sizeof(U256) + 36.0 / 64;
@@ -47,6 +51,15 @@ std::uint64_t key_bytes_of(const Recipe& recipe) {
   return dictionaries_and_fixed_points + shape.domain() * (sizeof(U256) + matrices * sizeof(std::uint32_t)) +
          static_cast<std::uint64_t>(a_wire * shape.wires +
                                     a_constraint * static_cast<double>(recipe.constraints));
+}
+
+std::uint64_t expanded_bytes_of(const Recipe& recipe) {
+  const Shape shape = shape_of(recipe);
+  // A point of G2 counts as two of G1.
+  const auto in_b = static_cast<std::uint64_t>(3 * densities_of(recipe).share_in_b * shape.wires);
+  return with_curve(shape.curve, [&]<class Curve>(Curve) {
+    return (shape.domain() + 2 * std::uint64_t{shape.wires} + in_b) * sizeof(Affine<typename Curve::G1>);
+  });
 }
 
 AnyKey make_key(const Recipe& recipe) {

@@ -31,6 +31,9 @@ struct Recipe {
 /// About what the key takes in host memory.
 [[nodiscard]] std::uint64_t key_bytes_of(const Recipe& recipe);
 
+/// About what the points take whose logarithms the key holds.
+[[nodiscard]] std::uint64_t expanded_bytes_of(const Recipe& recipe);
+
 /// Its secrets come from the seed, so anyone can forge its proofs: it is for tests and benchmarks only.
 [[nodiscard]] AnyKey make_key(const Recipe& recipe);
 

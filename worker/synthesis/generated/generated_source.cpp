@@ -35,7 +35,10 @@ class GeneratedCircuitSource final : public CircuitSource {
         facts_{.name = fmt::format("{}-{}", recipe.kind == Recipe::Kind::dense ? "dense" : "porep",
                                    recipe.constraints),
                .shape = shape_of(recipe),
-               .key_bytes = key_bytes_of(recipe)} {}
+               .key_bytes = key_bytes_of(recipe),
+               // The sums of each wire's three columns.
+               .reading_bytes = 3 * sizeof(U256) * shape_of(recipe).wires,
+               .expanded_bytes = expanded_bytes_of(recipe)} {}
 
   [[nodiscard]] const CircuitFacts& facts() const override { return facts_; }
 

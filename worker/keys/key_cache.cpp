@@ -1,0 +1,244 @@
+#include "worker/keys/key_cache.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include "base/text.hpp"
+#include "proofs/groth16/key_bytes.hpp"
+#include "worker/keys/placing.hpp"
+#include "worker/keys/prepared_store.hpp"
+#include "worker/memory/host_memory.hpp"
+
+namespace proofmill {
+namespace {
+
+using Step = CachedKey::Step;
+
+/// Beyond this many, circuits whose keys are not in memory are forgotten.
+constexpr std::size_t max_remembered = 1024;
+
+/// What an errand read. Its sequel empties it, so that the cache alone holds the key.
+struct Reading {
+  std::shared_ptr<const groth16::AnyKey> key;
+  groth16::KeyBytes bytes;
+  std::optional<Failure> failure;
+  Seconds time{};
+};
+
+std::optional<KeyTier> tier_of(const CachedKey& key, bool has_card) {
+  if (key.is_loaded()) return has_card ? KeyTier::card : KeyTier::host;
+  if (key.step == Step::reading || key.step == Step::placing) return KeyTier::loading;
+  if (key.host_copy) return KeyTier::host;
+  if (key.on_disk) return KeyTier::disk;
+  return key.step == Step::fetching ? std::optional(KeyTier::fetching) : std::nullopt;
+}
+
+}  // namespace
+
+KeyCache::KeyCache(NodeContext& context)
+    : context_(&context),
+      store_(std::make_shared<PreparedStore>(context.setup.prepared_folder, context.setup.prepared_bytes)) {}
+
+KeyCache::~KeyCache() {
+  stop_saving_.request_stop();
+  for (auto& [id, key] : keys_) key.stop_fetch.request_stop();
+}
+
+CachedKey& KeyCache::enter(CircuitId id, std::shared_ptr<const CircuitSource> source) {
+  if (!keys_.contains(id) && keys_.size() >= max_remembered) forget_oldest();
+  CachedKey& key = keys_[id];
+  key.id = id;
+  // A source that has been fetched is the one to read. Until then the newest is the likeliest to work.
+  if (!key.readable && !key.is_loaded() && key.step == Step::none) {
+    key.source = std::move(source);
+    size(key, key.facts().key_bytes, key.facts().expanded_bytes);
+  }
+  return key;
+}
+
+void KeyCache::fetch(CachedKey& key) {
+  key.step = Step::fetching;
+  key.stop_fetch = {};
+  context_->send({[&key, source = key.source, store = store_, stop = key.stop_fetch.get_token(),
+                   distrust = key.distrust_prepared]() -> Sequel {
+    const bool prepared = !distrust && store->contains(source->facts());
+    std::optional<Failure> failure;
+    try {
+      if (!prepared) source->fetch(stop);
+    } catch (...) {
+      failure = key_failure();
+    }
+    return [&key, prepared, failure](TimePoint) {
+      key.step = Step::none;
+      if (key.stop_fetch.stop_requested()) return;
+      key.failure = failure;
+      key.prepared = prepared;
+      key.readable = key.on_disk = !failure;
+    };
+  }});
+}
+
+void KeyCache::read(CachedKey& key) {
+  key.step = Step::reading;
+  context_->disturbances.begin();
+  context_->send({[this, &key, source = key.source, store = store_, prepared = key.prepared]() -> Sequel {
+    const auto reading = std::make_shared<Reading>();
+    const TimePoint start = steady_now();
+    try {
+      reading->key = prepared ? store->read(source->facts()) : source->read_key();
+      if (reading->key) reading->bytes = groth16::measure_key(*reading->key);
+    } catch (...) {
+      reading->failure = key_failure();
+    }
+    return_freed_memory();
+    reading->time = steady_now() - start;
+    return [this, &key, reading](TimePoint) {
+      context_->disturbances.end();
+      key.step = Step::none;
+      key.failure = reading->failure;
+      key.host_copy = std::move(reading->key);
+      key.distrust_prepared = key.prepared && !key.host_copy;
+      if (!key.host_copy) {
+        key.readable = key.on_disk = false;
+        return;
+      }
+      ++(key.prepared ? counts_.prepared_reads : counts_.reads);
+      key.read_time = reading->time;
+      size(key, reading->bytes.held, reading->bytes.expanded);
+      if (!key.prepared && store_->takes(key.facts())) save(key);
+    };
+  }});
+}
+
+void KeyCache::save(CachedKey& key) {
+  key.saving = true;
+  context_->send({[&key, source = key.source, store = store_, copy = key.host_copy,
+                   stop = stop_saving_.get_token()]() -> Sequel {
+    store->write(source->facts(), *copy, stop);
+    return [&key](TimePoint) { key.saving = false; };
+  }});
+}
+
+void KeyCache::place(CachedKey& key) {
+  const bool only_whole = std::ranges::any_of(
+      keys_, [](const auto& other) { return other.second.is_loaded() && other.second.is_evictable(); });
+  key.step = Step::placing;
+  ++card_errands_;
+  context_->disturbances.begin();
+  context_->send({[this, &key, engines = context_->setup.engines, copy = key.host_copy, use = key.facts().use,
+                   only_whole]() -> Sequel {
+    const TimePoint start = steady_now();
+    const auto placements =
+        std::make_shared<std::vector<Placement>>(place_key(engines, copy, use, only_whole));
+    const bool failed = std::ranges::any_of(*placements, [](const Placement& one) { return !one.prover; });
+    return_freed_memory();
+    return [this, &key, placements, fault = failed ? find_fault(engines) : std::nullopt,
+            time = steady_now() - start](TimePoint now) {
+      context_->disturbances.end();
+      context_->note_fault(fault);
+      --card_errands_;
+      key.step = Step::none;
+      key.crowded = placements->empty();
+      if (key.crowded) return;
+      key.load_time = key.read_time + time;
+      placed(key, std::move(*placements), now);
+    };
+  }});
+}
+
+void KeyCache::placed(CachedKey& key, std::vector<Placement> placements, TimePoint now) {
+  if (std::ranges::none_of(placements, [](const Placement& one) { return one.prover != nullptr; })) {
+    key.failure = placements.front().failure;
+  } else {
+    ++counts_.loads;
+    key.placements = std::move(placements);
+    key.last_used = now;
+    key.turn_end = now + key.turn_length();
+    key.turn_tickets = context_->tickets;
+    for (const Placement& placement : key.placements) {
+      if (placement.failure)
+        spdlog::warn("a device cannot take {}: {}", printable(key.facts().name),
+                     placement.failure->error.what());
+    }
+  }
+  if (key.facts().handed_over && !key.provers_keep_host_copy()) drop_host_copy(key);
+}
+
+void KeyCache::unload(CachedKey& key) {
+  key.unloading = true;
+  discard_provers(key, nullptr, [&key] { key.unloading = false; });
+  if (!key.host_copy) key.readable = false;
+}
+
+void KeyCache::evict(CachedKey& key) {
+  // They go together, since the host's copy is not free while a prover holds it.
+  if (key.is_loaded()) discard_provers(key, std::move(key.host_copy), [] {});
+  drop_host_copy(key);
+}
+
+void KeyCache::discard_provers(CachedKey& key, std::shared_ptr<const void> host_copy,
+                               std::function<void()> then) {
+  ++counts_.evictions;
+  ++card_errands_;
+  for (auto& [id, other] : keys_) other.crowded = false;
+  const std::uint64_t bytes = key.engines.loaded_bytes + (host_copy ? key.key_bytes : 0);
+  auto both = std::pair(std::move(host_copy), std::exchange(key.placements, {}));
+  context_->discard(std::make_shared<decltype(both)>(std::move(both)), bytes, [this, then = std::move(then)] {
+    --card_errands_;
+    then();
+  });
+}
+
+void KeyCache::drop_host_copy(CachedKey& key) {
+  if (key.host_copy) context_->discard(std::move(key.host_copy), key.key_bytes);
+  key.readable = false;  // Its file may have gone by the time that it is wanted again.
+}
+
+void KeyCache::tidy() {
+  for (auto entry = keys_.begin(); entry != keys_.end();) {
+    CachedKey& key = entry->second;
+    if (key.step == Step::fetching && key.waiting == 0) key.stop_fetch.request_stop();
+    if (!key.unwanted || key.is_busy() || key.waiting > 0) {
+      ++entry;
+      continue;
+    }
+    evict(key);
+    entry = keys_.erase(entry);
+  }
+}
+
+std::uint64_t KeyCache::bytes() const {
+  std::uint64_t bytes = 0;
+  for (const auto& [id, key] : keys_) bytes += key.bytes();
+  return bytes;
+}
+
+std::vector<KeyState> KeyCache::states() const {
+  const bool has_card = std::ranges::any_of(context_->setup.engines,
+                                            [](const auto& engine) { return engine->card_bytes() > 0; });
+  std::vector<KeyState> states;
+  for (const auto& [id, key] : keys_) {
+    if (const auto tier = tier_of(key, has_card)) states.push_back({id, *tier, key.pinned, key.load_time});
+  }
+  return states;
+}
+
+void KeyCache::size(CachedKey& key, std::uint64_t key_bytes, std::uint64_t expanded_bytes) const {
+  key.key_bytes = key.facts().handed_over ? 0 : key_bytes;
+  key.engines = {};
+  for (const auto& engine : context_->setup.engines) {
+    const HostNeeds needs = engine->host_needs(key.facts().shape, expanded_bytes);
+    key.engines.loading_bytes += needs.loading_bytes;
+    key.engines.loaded_bytes += needs.loaded_bytes;
+  }
+}
+
+void KeyCache::forget_oldest() {
+  CachedKey* oldest = nullptr;
+  for (auto& [id, key] : keys_) {
+    if (key.host_copy || key.is_loaded() || key.is_busy() || key.waiting > 0) continue;
+    if (oldest == nullptr || key.last_used < oldest->last_used) oldest = &key;
+  }
+  if (oldest != nullptr) keys_.erase(CircuitId{oldest->id});
+}
+
+}  // namespace proofmill

@@ -1,0 +1,95 @@
+#include "worker/keys/prepared_store.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "base/text.hpp"
+#include "proofs/groth16/key.hpp"
+#include "proofs/groth16/key_bytes.hpp"
+#include "worker/keys/prepared_key.hpp"
+
+namespace proofmill {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* extension = ".prepared";
+constexpr std::size_t max_fingerprint_digits = 128;
+
+/// More than the header, the fixed points and the arrays' frames take.
+constexpr std::uint64_t framing_bytes = 4096;
+
+}  // namespace
+
+PreparedStore::PreparedStore(fs::path folder, std::uint64_t limit_bytes)
+    : folder_(std::move(folder)), limit_bytes_(limit_bytes) {}
+
+bool PreparedStore::takes(const CircuitFacts& facts) const {
+  const std::string& digits = facts.fingerprint;
+  return !folder_.empty() && limit_bytes_ > 0 && !digits.empty() && digits.size() <= max_fingerprint_digits &&
+         digits.find_first_not_of("0123456789abcdefABCDEF") == std::string::npos;
+}
+
+bool PreparedStore::contains(const CircuitFacts& facts) const {
+  std::error_code ignored;
+  return takes(facts) && fs::is_regular_file(path_of(facts), ignored);
+}
+
+std::shared_ptr<const groth16::AnyKey> PreparedStore::read(const CircuitFacts& facts) const {
+  if (!contains(facts)) return nullptr;
+  const fs::path path = path_of(facts);
+  std::error_code ignored;
+  fs::last_write_time(path, fs::file_time_type::clock::now(), ignored);
+  try {
+    return std::make_shared<const groth16::AnyKey>(read_prepared_key(path, facts.fingerprint, facts.shape));
+  } catch (...) {
+    spdlog::warn("reading the key of {} afresh: {}", printable(facts.name), current_error().what());
+    fs::remove(path, ignored);
+    return nullptr;
+  }
+}
+
+void PreparedStore::write(const CircuitFacts& facts, const groth16::AnyKey& key,
+                          const std::stop_token& stop) {
+  const std::uint64_t bytes = groth16::measure_key(key).held + framing_bytes;
+  if (!takes(facts) || bytes > limit_bytes_) return;
+  const std::scoped_lock lock(writing_);
+  try {
+    fs::create_directories(folder_);
+    shrink_to(limit_bytes_ - bytes);
+    // Filling the disk, only to fail, would fail the fetches that share it too.
+    if (const std::uint64_t free = fs::space(folder_).available; free / 2 < bytes)
+      throw environment_error("it takes " + format_bytes(bytes) + ", over half of the " + format_bytes(free) +
+                              " that is free");
+    OutputFile out(path_of(facts));
+    write_prepared_key(key, facts.fingerprint, out, stop);
+    out.commit();
+  } catch (...) {
+    if (!stop.stop_requested())
+      spdlog::warn("keeping no prepared form of {}: {}", printable(facts.name), current_error().what());
+  }
+}
+
+fs::path PreparedStore::path_of(const CircuitFacts& facts) const {
+  return folder_ / (facts.fingerprint + extension);
+}
+
+void PreparedStore::shrink_to(std::uint64_t bytes) const {
+  std::vector<std::pair<fs::file_time_type, fs::path>> files;
+  std::uint64_t total = 0;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder_)) {
+    if (!entry.is_regular_file() || entry.path().extension() != extension) continue;
+    files.emplace_back(entry.last_write_time(), entry.path());
+    total += entry.file_size();
+  }
+  std::ranges::sort(files);
+  for (const auto& [time, path] : files) {
+    if (total <= bytes) return;
+    total -= fs::file_size(path);
+    fs::remove(path);
+  }
+}
+
+}  // namespace proofmill

@@ -1,0 +1,18 @@
+#include "worker/node_setup.hpp"
+
+#include "base/parallel.hpp"
+#include "worker/memory/host_memory.hpp"
+
+namespace proofmill {
+
+std::uint64_t memory_budget(const NodeSetup& setup) {
+  return setup.memory_bytes ? *setup.memory_bytes : allowed_memory_bytes() / 8 * 7;
+}
+
+NodeFacts describe_node(const NodeSetup& setup) {
+  NodeFacts facts{.cores = thread_count(), .memory_bytes = memory_budget(setup)};
+  for (const auto& engine : setup.engines) facts.devices.push_back({engine->name(), engine->card_bytes()});
+  return facts;
+}
+
+}  // namespace proofmill
