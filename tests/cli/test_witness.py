@@ -193,9 +193,9 @@ def test_a_trap_or_a_limit_is_the_answer_no(plain, signals, flags, cause, enviro
 
 
 def test_a_deep_recursion_grows_the_memory_up_to_its_limit(plain, out):
-    deep, limit = {"a": 11, "b": [3500, 0, 0, 0]}, ("--witness-memory-limit", "704KiB")
+    deep, limit = {"a": 11, "b": [9000, 0, 0, 0]}, ("--witness-memory-limit", "704KiB")
     succeeds(witness(plain, deep, out))
-    assert values(out)[2] == 11 + 3500 + 100 // 2
+    assert values(out)[2] == 11 + 9000 + 100 // 2
     succeeds(witness(plain, {}, out, *limit))
     fails(witness(plain, deep, out, *limit), 1, "more memory than its limit of 704.0 KiB")
 
