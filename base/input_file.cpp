@@ -32,6 +32,13 @@ InputFile::~InputFile() {
   if (mapping_ != nullptr) munmap(mapping_, bytes_.size());
 }
 
+void InputFile::forget(std::span<const std::byte> part) const {
+  if (mapping_ == nullptr || part.empty()) return;
+  const auto offset = static_cast<std::size_t>(part.data() - bytes_.data());
+  const std::size_t in_page = offset % static_cast<std::size_t>(getpagesize());
+  madvise(static_cast<std::byte*>(mapping_) + offset - in_page, in_page + part.size(), MADV_DONTNEED);
+}
+
 void InputFile::read_pipe(int descriptor) {
   std::array<std::byte, std::size_t{1} << 16> chunk{};
   while (const ssize_t count = read(descriptor, chunk.data(), chunk.size())) {

@@ -22,6 +22,9 @@ class InputFile {
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] std::span<const std::byte> bytes() const { return bytes_; }
 
+  /// Takes a part of `bytes()` out of the process's memory. It can still be read, from the system's cache.
+  void forget(std::span<const std::byte> part) const;
+
  private:
   void read_pipe(int descriptor);
 

@@ -3,6 +3,7 @@
 #include <catch2/catch.hpp>
 
 #include "gpu/groth16/matrix_pieces.hpp"
+#include "proofs/groth16/generated/recipe.hpp"
 
 namespace proofmill::gpu {
 namespace {
@@ -53,6 +54,30 @@ TEST_CASE("a PoRep's key lies whole on a large card, and more of it is streamed 
 
   REQUIRE(porep.on(46 * gib).resident_parts > 0);
   REQUIRE_THROWS_WITH(porep.on(7 * gib), Catch::Contains("even with its key streamed, and 8.0 GiB is free"));
+}
+
+TEST_CASE("a PoRep-shaped key of 2^26 rows is streamed under a cap of 8 GiB", "[gpu]") {
+  // The driver's shares, the NTT's table of a thirty-second of the cap, and three sets of wires.
+  const std::size_t overhead = (std::size_t{640 + 512 + 256 + 36} << 20) + gib / 64;
+  PorepSize porep(26);
+  porep.size.matrix_piece_bytes = 8 * gib / 128;
+  const KeyLayout layout =
+      lay_out_key(porep.size, {{132, 8 * gib}, 2, 8 * gib, overhead, {}}, KeyUse::resident, {});
+  CAPTURE(layout.parts, layout.resident_parts, layout.needs.witness_bytes >> 20,
+          layout.needs.workspace_bytes >> 20);
+  REQUIRE(layout.parts > 1);
+  REQUIRE(overhead + porep.resident_bytes(layout) + 2 * layout.needs.witness_bytes +
+              layout.needs.workspace_bytes <=
+          8 * gib);
+  REQUIRE(layout.needs.witness_bytes >=
+          groth16::witness_bytes_of({groth16::Recipe::Kind::porep, CurveId::bls12_381, 65'139'434, 1}));
+}
+
+TEST_CASE("without residency none of a key stays on the card", "[gpu]") {
+  const PorepSize porep(24);
+  const KeyLayout layout = lay_out_key(porep.size, {{132, 80 * gib}, 2, 80 * gib, gib, {}}, KeyUse::resident,
+                                       {.residency = false});
+  REQUIRE(porep.resident_bytes(layout) == 0);
 }
 
 TEST_CASE("only a key that will be used again gets tables", "[gpu]") {

@@ -65,6 +65,8 @@ class Container {
   [[nodiscard]] const std::string& path() const { return file_.path(); }
   [[nodiscard]] bool has_section(std::uint32_t id) const { return sections_.contains(id); }
 
+  void forget(std::span<const std::byte> part) const { file_.forget(part); }
+
   /// Throws if it is missing. `name` must be a literal.
   [[nodiscard]] Section section(std::uint32_t id, std::string_view name) const;
 

@@ -44,6 +44,14 @@ class PointSection {
     return point;
   }
 
+  /// Its points for these wires. The section then leaves memory, so that the file and the key are not both
+  /// there.
+  [[nodiscard]] Buffer<Affine<Group>> gather(const WireSet& wires) const {
+    Buffer<Affine<Group>> points = wires.gather(*this);
+    file_->forget(bytes_);
+    return points;
+  }
+
  private:
   [[nodiscard]] Affine<Group> unchecked(std::size_t index) const {
     return index < first_ ? Affine<Group>{} : load<Affine<Group>>(bytes_, index - first_);
@@ -79,9 +87,13 @@ struct Sections {
 template <class Fr>
 groth16::Matrix read_matrix(const Container& file, const Shape& shape, std::span<const std::byte> entries,
                             std::uint32_t which) {
+  constexpr std::size_t stretch = 1 << 17;  // The entries that stay in memory behind the one being read.
   const groth16::DictionaryBuilder<Fr> dictionary(Fr{U256{1}});
   return groth16::build_matrix(shape.log_domain, dictionary, [&](const auto& add) {
     for (std::size_t i = 0; i < entries.size() / sizeof(zkey::MatrixEntry); ++i) {
+      if (i % stretch == 0 && i > 0)
+        file.forget(
+            entries.subspan((i - stretch) * sizeof(zkey::MatrixEntry), stretch * sizeof(zkey::MatrixEntry)));
       const auto entry = load<zkey::MatrixEntry>(entries, i);
       if (entry.matrix == 1 - which) continue;
       const auto coefficient = load<U256>(entry.coefficient);
@@ -101,10 +113,10 @@ void read_queries(const Sections<Curve>& sections, const Shape& shape, groth16::
     return sections.b_g1.has_point(wire) || sections.b_g2.has_point(wire);
   });
   key.l_wires = WireSet(shape.wires, [&](std::size_t wire) { return sections.l.has_point(wire); });
-  key.a.points = key.a_wires.gather(sections.a);
-  key.b_g1.points = key.b_wires.gather(sections.b_g1);
-  key.b_g2.points = key.b_wires.gather(sections.b_g2);
-  key.l.points = key.l_wires.gather(sections.l);
+  key.a.points = sections.a.gather(key.a_wires);
+  key.b_g1.points = sections.b_g1.gather(key.b_wires);
+  key.b_g2.points = sections.b_g2.gather(key.b_wires);
+  key.l.points = sections.l.gather(key.l_wires);
   key.h.points = Buffer<Affine<typename Curve::G1>>(shape.domain());
   parallel_for(shape.domain(), 4096,
                [&](std::size_t i) { key.h.points[reverse_bits(i, shape.log_domain)] = sections.h(i); });
