@@ -36,6 +36,7 @@ struct Synthesised {
 struct SynthesisNeeds {
   std::size_t witness_bytes = 0;  ///< From the pool, until the proof is made.
   std::size_t working_bytes = 0;  ///< Beside it, until the synthesis ends.
+  std::size_t input_bytes = 0;    ///< The part of that which a smaller input would not take.
 };
 
 /// The input of one partition. Safe to use from any thread, and more than once.

@@ -18,6 +18,9 @@ struct Demand {
   /// Whether it waits only for this node.
   [[nodiscard]] bool has_input() const { return attempt == nullptr || attempt->needs; }
   [[nodiscard]] std::uint64_t bytes() const { return attempt != nullptr ? attempt->bytes() : 0; }
+  [[nodiscard]] std::uint64_t input_bytes() const {
+    return attempt != nullptr && attempt->needs ? attempt->needs->input_bytes : 0;
+  }
 };
 
 /// The attempts whose synthesis has not begun, and the preloads. It fetches their inputs ahead.

@@ -85,7 +85,12 @@ class Node::Parts {
       if (key.placements[index].failure && (demand.attempt == nullptr || device == index))
         return key.placements[index].failure;
     }
-    return room.refusal(key, demand.bytes());
+    std::optional<Failure> refusal = room.refusal(key, demand.bytes());
+    // One outsize input must not pass for a circuit that this node can never take.
+    if (refusal && !room.refusal(key, demand.bytes() - demand.input_bytes())) {
+      refusal = {Ending::refused, bad_input(std::string("with this input, ") + refusal->error.what())};
+    }
+    return refusal;
   }
 
   void fetch_keys() {

@@ -161,8 +161,9 @@ class BoundInput final : public WitnessSource {
 
   [[nodiscard]] SynthesisNeeds needs() const override {
     const auto keys = static_cast<std::size_t>(std::ranges::count(json_, ':'));
-    return {PackedWitness::max_bytes(program_->wires()),
-            program_->working_bytes() + json_.size() + keys * bytes_per_key};
+    const std::size_t input_bytes = json_.size() + keys * bytes_per_key;
+    return {PackedWitness::max_bytes(program_->wires()), program_->working_bytes() + input_bytes,
+            input_bytes};
   }
 
   [[nodiscard]] Synthesised synthesise(const SynthesisContext& context) const override {

@@ -45,12 +45,10 @@ class Wires {
     if (number <= shape_.public_signals) return {number, Kind::full, true, false};
     // The last wire is a zero, as the first is a one, so that every draw can end.
     if (number + 1 == shape_.wires) return {number, Kind::zero, true, false};
-    const std::uint64_t hash = SeededRandom(seed_, number).next();
-    const auto chance = [hash](unsigned field, double probability) {
-      return static_cast<double>((hash >> (20 * field)) & 0xfffff) < probability * 0x1p20;
-    };
+    const std::uint64_t hash = hash_of(number);
     const Kind bit = (hash >> 63) != 0 ? Kind::one : Kind::zero;
-    return {number, chance(0, share_full) ? Kind::full : bit, chance(1, share_in_a), chance(2, share_in_b)};
+    return {number, chance(hash, 0, share_full) ? Kind::full : bit, chance(hash, 1, share_in_a),
+            chance(hash, 2, share_in_b)};
   }
 
   [[nodiscard]] U256 value(std::uint32_t number) const {
@@ -63,6 +61,15 @@ class Wires {
   [[nodiscard]] WitnessBlock block(std::size_t index) const {
     WitnessBlock masks{};
     const auto first = static_cast<std::uint32_t>(64 * index);
+    // Most blocks hold no special wire, and need no branch, which random bits would mislead half the time.
+    if (first > shape_.public_signals && first + 64 < shape_.wires) {
+      for (std::uint32_t bit = 0; bit < 64; ++bit) {
+        const std::uint64_t hash = hash_of(first + bit);
+        masks.ones |= (hash >> 63) << bit;
+        masks.full |= std::uint64_t{chance(hash, 0, share_full)} << bit;
+      }
+      return {masks.ones & ~masks.full, masks.full};
+    }
     for (std::uint32_t bit = 0; bit < std::min(64U, shape_.wires - first); ++bit) {
       const Kind kind = at(first + bit).kind;
       masks.ones |= std::uint64_t{kind == Kind::one} << bit;
@@ -80,6 +87,14 @@ class Wires {
   }
 
  private:
+  [[nodiscard]] std::uint64_t hash_of(std::uint32_t number) const {
+    return SeededRandom(seed_, number).next();
+  }
+
+  static bool chance(std::uint64_t hash, unsigned field, double probability) {
+    return ((hash >> (20 * field)) & 0xfffff) < static_cast<std::uint64_t>(probability * 0x1p20);
+  }
+
   Shape shape_;
   std::uint64_t seed_;
 };
