@@ -58,13 +58,14 @@ class Scheduler::State {
   void sweep(TimePoint now) {
     health.patrol(now);
     books.queue.age(books.limits.ageing, now);
+    books.stir_all = true;
+    if (!is_due(last_pooling_, std::min(Seconds{0.02} * books.nodes.size(), Seconds{5}), now)) return;
     std::vector<scheduling::Workload*> workloads;
     for (auto& [id, node] : books.nodes) {
       if (node.connected) workloads.push_back(&node.work);
     }
     scheduling::Workload::pool_estimates(workloads, books.circuits, now);
     for (auto& [id, node] : books.nodes) node.settle(node.home);
-    books.stir_all = true;
   }
 
   /// Only where a node has ended up: to hear that it was lost on the way would close its new connection.
@@ -79,6 +80,7 @@ class Scheduler::State {
   scheduling::Reruns reruns_{books, health};
   scheduling::Placement placement_{books};
   std::optional<TimePoint> last_sweep_;
+  std::optional<TimePoint> last_pooling_;
   std::optional<TimePoint> last_rescue_;
 };
 

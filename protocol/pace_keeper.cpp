@@ -162,12 +162,14 @@ void PaceKeeper::advance(TimePoint now) {
 
   if (report_.backlog == 0) {
     report_.held_by_no_work += step;
+  } else if (hindrance_ == Limit::memory) {
+    report_.held_by_memory += step;
   } else if (is_full(load_.synthesis)) {
     report_.held_by_cap += step;
   } else if (is_full(load_.in_flight)) {
     report_.held_by_in_flight += step;
   } else if (hindrance_) {
-    (hindrance_ == Limit::memory ? report_.held_by_memory : report_.held_by_network) += step;
+    report_.held_by_network += step;
   }
 }
 

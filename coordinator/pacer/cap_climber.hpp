@@ -21,6 +21,11 @@ class CapClimber {
 
   [[nodiscard]] unsigned cap() const { return cap_; }
 
+  /// Syntheses a second at the best cap so far, if that has been seen to bind. A trial does not disturb it.
+  [[nodiscard]] std::optional<double> capacity() const {
+    return base_capacity_ > 0 ? std::optional(base_capacity_) : std::nullopt;
+  }
+
  private:
   struct Batch {
     double count = 0;
@@ -48,10 +53,13 @@ class CapClimber {
   Batch batch_;
 
   unsigned base_;  ///< The best cap so far. A trial is under way if `cap_` differs.
+  unsigned
+      anchor_;  ///< The last base that was confirmed. Gains since may have come from a change in the work.
   double base_capacity_ = 0;
   double base_samples_ = 0;  ///< Behind `base_capacity_`; 0 if it has to be measured.
 
   bool doubling_ = true;
+  bool was_surprised_ = false;
   unsigned step_ = 0;  ///< The next to try.
   unsigned failures_ = 0;
   unsigned hold_ = 0;  ///< Batches until the next trial.

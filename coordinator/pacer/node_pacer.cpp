@@ -34,7 +34,8 @@ FlowReport made_sane(FlowReport flow) {
   for (CircuitFlow& circuit : flow.circuits) {
     circuit.syntheses = std::min(circuit.syntheses, most_count);
     circuit.proofs = std::min(circuit.proofs, most_count);
-    circuit.synthesis_time = within(circuit.synthesis_time, longest_time * circuit.syntheses);
+    circuit.synthesis_time = std::max(within(circuit.synthesis_time, longest_time * circuit.syntheses),
+                                      shortest_time * circuit.syntheses);
     circuit.synthesis_squares =
         within(circuit.synthesis_squares, std::pow(circuit.synthesis_time.count(), 2));
     circuit.concurrency = within(circuit.concurrency, 1.0 * most_in_flight * circuit.syntheses);
@@ -69,9 +70,9 @@ bool NodePacer::is_for(unsigned devices, unsigned cores) const {
 
 Pacer::Advice NodePacer::observe(const FlowReport& untrusted, TimePoint now) {
   const FlowReport flow = made_sane(untrusted);
-  if (flow.pace_issued != Seconds{}) {
-    const Seconds took =
-        within(now.time_since_epoch() - flow.pace_issued - flow.pace_age, longest_round_trip);
+  // A pace from another coordinator's clock gives nonsense.
+  const Seconds took = now.time_since_epoch() - flow.pace_issued - flow.pace_age;
+  if (flow.pace_issued != Seconds{} && took > Seconds{} && took < longest_round_trip) {
     round_trip_ += (took - round_trip_) * (round_trip_ == Seconds{} ? 1 : 0.25);
   }
   lanes_ = std::clamp(flow.proving, lanes_, 4 * devices_);
@@ -108,8 +109,8 @@ Seconds NodePacer::card_period(const CircuitState& circuit) const {
 
 void NodePacer::learn(const FlowReport& flow, TimePoint now) {
   for (CircuitState& circuit : circuits_) {
-    if (circuit.is_stale || now - circuit.used < long_idle) continue;
-    circuit.is_stale = true;
+    if (now - circuit.used < long_idle) continue;
+    // Its times still serve as a forecast, but set no rate until they have been measured again.
     circuit.climber = CapClimber(cores_);
     circuit.service.samples = circuit.device_time.samples = circuit.synthesis.samples = 0;
   }
@@ -117,7 +118,6 @@ void NodePacer::learn(const FlowReport& flow, TimePoint now) {
   for (const CircuitFlow& samples : flow.circuits) {
     CircuitState& circuit = state_of(samples.circuit, now);
     circuit.used = now;
-    circuit.is_stale &= samples.proofs == 0 && samples.syntheses == 0;
     circuit.service.add(samples.service_time, samples.proofs);
     circuit.device_time.add(samples.device_time, samples.proofs);
     circuit.synthesis.add(samples.synthesis_time, samples.syntheses);
@@ -177,19 +177,20 @@ void NodePacer::advise(const CircuitState& circuit, Pacer::Advice& advice) const
   const unsigned cap = circuit.climber.cap();
   const Seconds period = card_period(circuit);
   CircuitPace pace{circuit.id, {}, cap, cap + whole(target_)};
-  unsigned depth = pace.in_flight_limit;
   if (circuit.service.samples > 0 && circuit.synthesis.samples > 0) {
     // By Little's law, this many are in synthesis when it keeps up with the devices.
     const double needed = std::min<double>(circuit.synthesis.value / period, cap);
     pace.interval = period / control_.factor();
     pace.in_flight_limit = whole(1.1 * needed + target_ + 1);
-    depth = pace.in_flight_limit;
   }
   advice.pace.circuits.push_back(pace);
 
-  CircuitForecast forecast{.circuit = circuit.id, .depth = depth + lanes_};
+  CircuitForecast forecast{.circuit = circuit.id, .depth = pace.in_flight_limit + lanes_};
   if (period > Seconds{} && circuit.synthesis.value > Seconds{}) {
-    forecast.speed = {std::max(period, circuit.device_time.value / lanes_), circuit.synthesis.value / cap,
+    const std::optional<double> capacity = circuit.climber.capacity();
+    forecast.speed = {std::max(period, circuit.device_time.value / lanes_),
+                      capacity ? std::clamp(Seconds{1 / *capacity}, shortest_time, longest_time)
+                               : circuit.synthesis.value / cap,
                       circuit.synthesis.value + std::max(circuit.service.value, circuit.device_time.value)};
   }
   advice.forecast.circuits.push_back(forecast);

@@ -34,7 +34,6 @@ class NodePacer {
     Mean service;      ///< A device's own time.
     Mean device_time;  ///< What a proof keeps a device for.
     Mean synthesis;
-    bool is_stale = false;  ///< It has been idle for long, so its times may set no rate.
   };
 
   [[nodiscard]] CircuitState& state_of(CircuitId circuit, TimePoint now);

@@ -43,6 +43,7 @@ struct Node {
   Circuit* home = nullptr;  ///< The circuit on which it has settled.
   double home_rate = 0;     ///< Its part of that circuit's rate.
   Seconds stay{};           ///< The work that it has been given there.
+  Seconds arrival_cost{};   ///< What moving there took.
 
   [[nodiscard]] NodeState state() const;
   [[nodiscard]] std::string reason() const;

@@ -9,10 +9,10 @@ namespace proofmill::scheduling {
 namespace {
 
 /// A node leaves its home only for a gain this many times the loss.
-constexpr double reluctance = 1.15;
+constexpr double reluctance = 1.12;
 
-/// And only after this many times the work that loading the next key takes, which bounds what swaps cost.
-constexpr double loads_per_stay = 10;
+/// And only after work of this many times what a move takes, which bounds the cost of swapping keys.
+constexpr double moves_per_stay = 10;
 constexpr Seconds longest_stay{600};
 
 /// Bounds the decisions of one call.
@@ -20,6 +20,13 @@ constexpr unsigned most_failures_at_once = 50'000;
 
 double jobs_in(const JobQueue::Lines& lines, const Circuit& circuit) {
   return static_cast<double>(lines.at(circuit.id).jobs.size());
+}
+
+/// Besides its own time, a large key may have to wait until the pipeline has drained of the one that it
+/// replaces.
+Seconds cost_of_moving(const Node& node, const Circuit& circuit) {
+  const Seconds load = node.work.load_time(circuit);
+  return load + std::min(node.work.speed(circuit).latency, 3 * load);
 }
 
 }  // namespace
@@ -100,6 +107,7 @@ void Placement::fill(std::span<Node* const> nodes, Priority level, TimePoint now
 void Placement::move(Node& node, Circuit& circuit) {
   std::erase_if(drains_, [&](const auto& entry) { return entry.first.first == circuit.id; });
   node.settle(&circuit);
+  node.arrival_cost = cost_of_moving(node, circuit);
 }
 
 std::optional<Placement::Offer> Placement::offer(Node& node, Priority level, TimePoint now) {
@@ -122,7 +130,7 @@ std::optional<Placement::Offer> Placement::offer(Node& node, Priority level, Tim
     if (settled && (circuit.servers == 0 || !has_stayed(node, circuit, level))) continue;
     const double rate = Seconds{1} / node.work.speed(circuit).period();
     double gain = circuit.rate > 0 ? jobs_in(lines, circuit) * std::log1p(rate / circuit.rate) : boundless;
-    if (!settled) gain /= 1 + loads_per_stay * (node.work.key_wait(circuit, now) / longest_stay);
+    if (!settled) gain /= 1 + moves_per_stay * (node.work.key_wait(circuit, now) / longest_stay);
     if (gain <= best_gain || !is_in_time(node, circuit, level, now)) continue;
     best = &circuit;
     best_gain = gain;
@@ -143,7 +151,8 @@ bool Placement::has_stayed(const Node& node, const Circuit& next, Priority level
   const JobQueue::Lines& lines = books_.queue.lines(level);
   const Seconds fair_turn =
       node.work.speed(next).period() * jobs_in(lines, *node.home) / jobs_in(lines, next);
-  return node.stay >= std::min(std::max(loads_per_stay * node.work.load_time(next), fair_turn), longest_stay);
+  const Seconds cost = std::max(node.arrival_cost, cost_of_moving(node, next));
+  return node.stay >= std::min(std::max(moves_per_stay * cost, fair_turn), longest_stay);
 }
 
 bool Placement::is_in_time(const Node& node, const Circuit& circuit, Priority level, TimePoint now) {

@@ -24,6 +24,12 @@ constexpr double reasonable_doubt = 1e-6;
 /// A rerun does not wait for a window that new work keeps full.
 constexpr double windows_for_reruns = 2;
 
+// Each partition that has to wait costs a look at every node, so a large farm does not look after every
+// event.
+constexpr std::size_t free_looks = 100;
+constexpr Seconds pause_per_look{2e-4};
+constexpr Seconds longest_pause{0.25};
+
 std::size_t count(std::span<const Mark> marks, Kind kind) {
   return static_cast<std::size_t>(std::ranges::count(marks, kind, &Mark::kind));
 }
@@ -56,6 +62,7 @@ Error crash_verdict(std::span<const Mark> marks) {
 }  // namespace
 
 void Reruns::advance(TimePoint now) {
+  if (now < next_pass_) return;
   for (const NodeId id : std::exchange(reserved_, {})) {
     if (Node* node = books_.find(id)) {
       node->reserved = false;
@@ -78,6 +85,8 @@ void Reruns::advance(TimePoint now) {
     }
     entry = line.empty() ? books_.troubled.erase(entry) : std::next(entry);
   }
+  const std::size_t looks = books_.troubled.size() * books_.nodes.size();
+  if (looks > free_looks) next_pass_ = now + std::min(pause_per_look * looks, longest_pause);
 }
 
 bool Reruns::try_case(const Case& trial, TimePoint now) {

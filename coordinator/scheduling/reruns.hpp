@@ -43,6 +43,7 @@ class Reruns {
   Books& books_;
   Health& health_;
   std::vector<NodeId> reserved_;
+  TimePoint next_pass_;
 };
 
 }  // namespace proofmill::scheduling

@@ -45,20 +45,29 @@ bool may_run_twice(const Books& books, PartitionId id) {
 
 std::vector<Straggler> find_stragglers(Books& books, std::span<Node* const> idle, TimePoint now) {
   std::map<CircuitId, Helper> helpers;
+  const auto helper_for = [&](const Circuit& circuit) {
+    const auto [helper, added] = helpers.try_emplace(circuit.id);
+    if (added) helper->second = best_helper(idle, circuit, nullptr, now);
+    return helper->second;
+  };
   std::vector<Straggler> stragglers;
   for (auto& [node_id, node] : books.nodes) {
+    if (node.work.attempts().empty()) continue;
+    // Most nodes would finish even one more partition soon enough, and need no closer look.
+    const Circuit& oldest = books.circuit(node.work.attempts().begin()->second.circuit);
+    const bool has_one_circuit = node.home == &oldest;
+    if (has_one_circuit &&
+        !is_worth_it(helper_for(oldest), node.work.finish(oldest, Priority::low, now) - now))
+      continue;
     Seconds ahead{};
     for (const auto& [id, attempt] : node.work.attempts()) {
       const Circuit& circuit = books.circuit(attempt.circuit);
-      const auto [helper, added] = helpers.try_emplace(circuit.id);
-      if (added) helper->second = best_helper(idle, circuit, nullptr, now);
-
       const Speed speed = node.work.speed(circuit);
       const Seconds longest =
           ahead + node.work.key_wait(circuit, now) + std::max(speed.latency, speed.period());
       ahead += speed.period();
       const Seconds wait = std::min(std::max(attempt.due - now, ahead), longest) + node.work.lateness(now);
-      if (is_worth_it(helper->second, wait) && may_run_twice(books, attempt.partition)) {
+      if (is_worth_it(helper_for(circuit), wait) && may_run_twice(books, attempt.partition)) {
         stragglers.push_back({wait, &node, id});
       }
     }
@@ -74,7 +83,7 @@ void rescue_stragglers(Books& books, TimePoint now) {
   if (books.nodes.size() < 2) return;
   std::vector<Node*> idle;
   for (auto& [id, node] : books.nodes) {
-    if (node.is_ready() && node.has_room(Priority::low)) idle.push_back(&node);
+    if (node.is_ready() && !node.reserved && node.has_room(Priority::low)) idle.push_back(&node);
   }
   if (idle.empty()) return;
   for (const auto& [wait, node, id] : find_stragglers(books, idle, now)) {

@@ -42,9 +42,11 @@ class GeometricMean {
     ++count_;
   }
 
-  [[nodiscard]] std::optional<Ratios> value() const {
+  /// With `ones` further samples of one.
+  [[nodiscard]] std::optional<Ratios> value(double ones = 0) const {
     if (count_ == 0) return std::nullopt;
-    return Ratios{std::exp(logs_[0] / count_), std::exp(logs_[1] / count_), std::exp(logs_[2] / count_)};
+    const double count = count_ + ones;
+    return Ratios{std::exp(logs_[0] / count), std::exp(logs_[1] / count), std::exp(logs_[2] / count)};
   }
 
  private:
@@ -119,7 +121,7 @@ void Workload::pool_estimates(std::span<Workload* const> nodes, std::map<Circuit
   for (const Workload* node : nodes) {
     for (const Berth& berth : node->berths_) {
       Pool& pool = pools[berth.circuit];
-      const Speed guessed = node->guess(circuits.at(berth.circuit));
+      const Speed guessed = scaled(node->guess(circuits.at(berth.circuit)), node->ratios_);
       if (berth.forecast.speed) pool.ratios.add(ratios_of(*berth.forecast.speed, guessed));
       if (berth.load_time > Seconds{}) pool.load_times.push_back(berth.load_time);
     }
@@ -139,7 +141,8 @@ void Workload::pool_estimates(std::span<Workload* const> nodes, std::map<Circuit
       if (!berth.forecast.speed || !circuit.ratios) continue;
       own.add(ratios_of(*berth.forecast.speed, scaled(node->guess(circuit), *circuit.ratios)));
     }
-    node->ratios_ = own.value().value_or(node->ratios_);
+    // The pull towards one keeps the nodes' ratios and the circuits' from drifting apart together.
+    node->ratios_ = own.value(0.05).value_or(node->ratios_);
     for (Berth& berth : node->berths_) node->refresh(berth, circuits.at(berth.circuit), now);
   }
 }

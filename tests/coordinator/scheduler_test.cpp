@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include <catch2/catch.hpp>
 
 #include "tests/support/scheduler_rig.hpp"
@@ -45,6 +47,26 @@ TEST_CASE("a large batch holds up neither a single proof nor another batch", "[s
   rig.submit(3, 10'000, Priority::normal, circuit);
   rig.run_until_ended(400);
   CHECK(ended_of(rig, 3) == Approx(200).margin(25));
+}
+
+TEST_CASE("a million queued partitions take little memory, as one job or as a million", "[scheduler]") {
+  const auto heap_bytes = [] { return mallinfo2().uordblks + mallinfo2().hblkhd; };
+  const unsigned jobs = GENERATE(1U, 1'000'000U);
+  Rig rig;
+  rig.join(1);
+  const std::size_t before = heap_bytes();
+  for (unsigned job = 1; job <= jobs; ++job) rig.submit(job, 1'000'000 / jobs);
+  rig.run_until_ended(10);
+  CHECK(heap_bytes() < before + 1'000'000 + std::size_t{160} * jobs);
+}
+
+TEST_CASE("an idle node takes over a job's last partitions from a stuck one", "[scheduler]") {
+  Rig rig;
+  rig.join(1).always(Deed::hang);
+  rig.join(2);
+  rig.submit(1, 40);
+  CHECK(rig.run_until_ended(40).count() < 5);
+  CHECK(rig.worker(1).held.empty());
 }
 
 TEST_CASE("a higher priority goes first, and what it displaces is taken back", "[scheduler]") {
