@@ -1,6 +1,8 @@
 #include "coordinator/scheduling/books.hpp"
 
 #include <algorithm>
+#include <ranges>
+#include <utility>
 
 namespace proofmill::scheduling {
 namespace {
@@ -69,11 +71,11 @@ void Books::assign(Node& node, const Attempt& attempt, TimePoint now) {
   if (attempt.priority != Priority::low && node.work.load(Priority::low) > node.work.load(attempt.priority) &&
       !node.has_room(Priority::low)) {
     // What it displaces would wait there while other nodes might be free.
-    auto& held = node.work.attempts();
-    const auto displaced = std::find_if(held.rbegin(), held.rend(), [&](const auto& entry) {
-      return entry.second.priority < attempt.priority && !entry.second.asked_back;
-    });
-    if (displaced != held.rend()) ask_back(node, displaced->first, displaced->second);
+    for (auto& [held_id, held] : std::views::reverse(node.work.attempts())) {
+      if (held.priority >= attempt.priority || held.asked_back) continue;
+      ask_back(node, held_id, held);
+      break;
+    }
   }
   attach(node, id, attempt, now);
   decisions.emplace_back(decision::Assign{node.id, id, attempt.partition, attempt.priority});
@@ -125,8 +127,7 @@ void Books::ask_back(const Node& node, AttemptId id, Attempt& attempt) {
 
 void Books::ask_all_back(Node& node) {
   // The newest first, or each that went would let the next begin.
-  auto& held = node.work.attempts();
-  std::for_each(held.rbegin(), held.rend(), [&](auto& entry) { ask_back(node, entry.first, entry.second); });
+  for (auto& [id, attempt] : std::views::reverse(node.work.attempts())) ask_back(node, id, attempt);
 }
 
 void Books::close(PartitionId partition, TimePoint now) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
+#include <utility>
 
 namespace proofmill::scheduling {
 namespace {
@@ -29,10 +31,8 @@ Seconds backoff(const Trust& trust) {
 }
 
 std::vector<AttemptId> ids_of(const std::map<AttemptId, Attempt>& attempts) {
-  std::vector<AttemptId> ids;
-  // The newest first: each that is put back goes ahead of the one before.
-  std::for_each(attempts.rbegin(), attempts.rend(), [&](const auto& entry) { ids.push_back(entry.first); });
-  return ids;
+  const auto ids = std::views::keys(attempts);
+  return {ids.begin(), ids.end()};
 }
 
 }  // namespace
@@ -71,7 +71,7 @@ bool Health::adopt(Node& node, const HeldAttempt& held, TimePoint now) {
   return true;
 }
 
-void Health::hear(Node& node, const NodeReport& report, TimePoint now) {
+void Health::hear(Node& node, const NodeReport& report, TimePoint now) const {
   node.heard = now;
   const bool fetches = report.fetched_bytes > std::exchange(node.fetched_bytes, report.fetched_bytes);
   if (fetches || std::ranges::count(report.keys, KeyTier::loading, &KeyState::tier) > 0)

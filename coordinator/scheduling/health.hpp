@@ -10,7 +10,7 @@ class Health {
   explicit Health(Books& books) : books_(books) {}
 
   void join(Node& node, const NodeFacts& facts, std::span<const HeldAttempt> held, TimePoint now);
-  void hear(Node& node, const NodeReport& report, TimePoint now);
+  void hear(Node& node, const NodeReport& report, TimePoint now) const;
 
   /// Each attempt that it held gets a strike.
   void lose(Node& node, const std::string& reason, TimePoint now);

@@ -56,7 +56,8 @@ void Placement::house_orphans(Priority level, TimePoint now) {
   for (const auto& [id, line] : books_.queue.lines(level)) {
     if (Circuit& circuit = books_.circuit(id); circuit.servers == 0) orphans.push_back(&circuit);
   }
-  std::ranges::stable_sort(orphans, {}, &Circuit::last_assigned);
+  std::ranges::sort(orphans, {},
+                    [](const Circuit* circuit) { return std::pair{circuit->last_assigned, circuit->id}; });
   for (Circuit* circuit : orphans) {
     Offer best;
     for (auto& [id, node] : books_.nodes) {

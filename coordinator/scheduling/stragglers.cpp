@@ -72,7 +72,8 @@ std::vector<Straggler> find_stragglers(Books& books, std::span<Node* const> idle
       }
     }
   }
-  std::ranges::stable_sort(stragglers, std::greater{}, &Straggler::wait);
+  std::ranges::sort(stragglers, {},
+                    [](const Straggler& one) { return std::tuple{-one.wait, one.node->id, one.id}; });
   if (stragglers.size() > most_rescues_at_once) stragglers.resize(most_rescues_at_once);
   return stragglers;
 }

@@ -1,4 +1,5 @@
 #include <catch2/catch.hpp>
+#include <set>
 
 #include "base/random.hpp"
 #include "tests/support/scheduler_rig.hpp"
@@ -180,6 +181,67 @@ TEST_CASE("nodes that are killed at random fail no partition", "[scheduler]") {
   rig.submit(1, 1000);
   rig.run_until_ended(1000);
   CHECK(rig.failures.empty());
+}
+
+/// Anything that may happen, and much that should not.
+void disturb(Rig& rig, SeededRandom& random, unsigned& jobs, std::set<JobId>& cancelled) {
+  const auto below = [&](std::uint64_t bound) { return static_cast<unsigned>(random.below(bound)); };
+  const unsigned id = 1 + below(4);
+  const JobId job{below(jobs + 1)};
+  Rig::Worker& worker = rig.worker(id);
+  switch (below(12)) {
+    case 0: rig.submit(jobs++, 20, static_cast<Priority>(below(4)), CircuitId{1 + below(3)}); break;
+    case 1:
+      if (job == JobId{jobs} || !random.chance(0.3)) break;
+      rig.scheduler.cancel_job(job, rig.now);
+      cancelled.insert(job);
+      break;
+    case 2: {
+      std::vector<HeldAttempt> held{{AttemptId{1000 + below(2000)}, {job, below(25)}}};
+      for (const decision::Assign& work : worker.held) {
+        if (random.chance(0.7)) held.push_back({work.attempt, work.partition});
+      }
+      rig.join(id, held);
+      break;
+    }
+    case 3: rig.scheduler.set_draining(NodeId{id}, random.chance(0.3), rig.now); break;
+    case 4: rig.scheduler.quarantine(NodeId{id}, "on a whim", rig.now); break;
+    case 5:
+      rig.scheduler.remove_node(NodeId{id}, rig.now);
+      worker.connected = false;
+      break;
+    case 6: worker.speaks = random.chance(0.8); break;
+    case 7: worker.passes_tests = random.chance(0.8); break;
+    case 8:
+      if (!rig.assigned.empty())
+        rig.finish(rig.assigned[below(rig.assigned.size())], static_cast<Deed>(below(6)));
+      break;
+    default: worker.always(random.chance(0.5) ? Deed::prove : static_cast<Deed>(below(8)));
+  }
+}
+
+TEST_CASE("after any run of events, every partition ends exactly once", "[scheduler]") {
+  const unsigned seed = GENERATE(range(0U, 100U));
+  CAPTURE(seed);
+  SeededRandom random(seed);
+  Rig rig({.stall = Seconds{3}, .ageing = Seconds{5}});
+  unsigned jobs = 0;
+  std::set<JobId> cancelled;
+  for (unsigned i = 0; i < 600; ++i) {
+    disturb(rig, random, jobs, cancelled);
+    if (random.chance(0.7)) rig.step();
+  }
+  for (unsigned id = 1; id <= 4; ++id) {
+    rig.worker(id) = {};
+    rig.scheduler.set_draining(NodeId{id}, false, rig.now);
+    rig.join(id);
+  }
+  rig.join(5);
+  const auto of_cancelled =
+      std::ranges::count_if(rig.order, [&](PartitionId one) { return cancelled.contains(one.job); });
+  rig.run_until_ended(20 * (jobs - cancelled.size()) + static_cast<std::size_t>(of_cancelled));
+  rig.decide();
+  for (unsigned id = 1; id <= 5; ++id) CHECK(rig.scheduler.standing(NodeId{id}).attempts == 0);
 }
 
 TEST_CASE("without second opinions, the first word is final", "[scheduler]") {

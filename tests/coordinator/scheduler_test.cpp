@@ -15,6 +15,7 @@ std::ptrdiff_t ended_of(const Rig& rig, unsigned job) {
 
 std::vector<HeldAttempt> held_by(const Rig::Worker& worker) {
   std::vector<HeldAttempt> held;
+  held.reserve(worker.held.size());
   for (const decision::Assign& work : worker.held) held.push_back({work.attempt, work.partition});
   return held;
 }
