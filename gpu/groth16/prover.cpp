@@ -102,7 +102,7 @@ class CudaProver final : public Prover {
     return proved;
   }
 
-  std::vector<QueuedMsm> enqueue(const PackedWitness& packed, const Card::Lease& lease) const {
+  [[nodiscard]] std::vector<QueuedMsm> enqueue(const PackedWitness& packed, const Card::Lease& lease) const {
     Lane& lane = lease.lane();
     const Stream& stream = lane.streams.main;
     const auto upload_to = [&](std::byte* destination) {

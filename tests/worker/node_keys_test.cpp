@@ -38,7 +38,7 @@ TEST_CASE("circuits that alternate, where one fits at a time, are each loaded on
   rig.start(circuits[0], 60);
   rig.finish();
   REQUIRE(rig.result(60).ending == Ending::proved);
-  REQUIRE(circuits[0]->reads == (card_is_short ? 1 : 2));
+  REQUIRE(circuits[0]->reads == (card_is_short ? 1U : 2U));
 }
 
 TEST_CASE("a key keeps its place for its turn, and then an endless flood gives way", "[node]") {

@@ -1,5 +1,7 @@
 #include "worker/memory/buffer_pool.hpp"
 
+#include <spdlog/spdlog.h>
+
 #include <algorithm>
 #include <cstring>
 
@@ -57,8 +59,8 @@ void BufferPool::stock(std::size_t bytes, std::size_t count) {
     const auto made = std::make_shared<std::vector<PoolBuffer>>();
     try {
       while (made->size() < count) made->push_back(maker->make(bytes));
-    } catch (
-        ...) {  // NOLINT(bugprone-empty-catch): a synthesis that needs one will say why it cannot have it.
+    } catch (...) {
+      spdlog::warn("cannot pin buffers ahead of need: {}", current_error().what());
     }
     return [this, made, bytes, count](TimePoint) {
       coming_bytes_ -= count * bytes;

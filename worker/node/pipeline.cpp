@@ -58,8 +58,10 @@ void Pipeline::feed_devices(TimePoint now) {
   for (auto& [ticket, flight] : flights_) {
     if (flight.stage == Stage::queue) queue.push_back(&flight);
   }
-  std::ranges::stable_sort(queue, std::greater(),
-                           [](const Flight* flight) { return flight->attempt.work.priority; });
+  std::ranges::sort(queue, [](const Flight* a, const Flight* b) {
+    return std::pair(b->attempt.work.priority, a->attempt.ticket) <
+           std::pair(a->attempt.work.priority, b->attempt.ticket);
+  });
   for (Flight* flight : queue) {
     if (const auto device = choose_device(*flight)) start_proof(*flight, *device, now);
   }
@@ -152,7 +154,7 @@ void Pipeline::land(Flight& flight, TimePoint now) {
   attempt.key->last_used = now;
   cargo.witness = {};
   pool_->give_back(std::move(cargo.buffer), cargo.lent_bytes);
-  flights_.erase(std::uint64_t{attempt.ticket});
+  flights_.erase(flights_.find(attempt.ticket));
 }
 
 std::uint64_t Pipeline::bytes() const {
