@@ -194,6 +194,7 @@ void Books::withdraw_all(const Partition& partition, TimePoint now) {
     Node& node = nodes.at(holder);
     stir(node);
     if (node.judging.erase(id) > 0) continue;
+    node.work.note_overtaken(circuit(node.work.attempts().at(id).circuit), id, now);
     node.work.release(id, now);
     decisions.emplace_back(decision::Withdraw{holder, id});
   }

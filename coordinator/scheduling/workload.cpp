@@ -18,6 +18,8 @@ constexpr Seconds synthesis_time_per_row{200e-9};
 constexpr double fetched_bytes_per_second = 500e6;
 constexpr double loaded_bytes_per_second = 1e9;
 
+constexpr double most_overrun = 10;
+
 /// Two lanes, and one partition that the host is finishing.
 constexpr unsigned partitions_on_a_device = 3;
 
@@ -104,6 +106,16 @@ void Workload::note_proof(const Circuit& circuit, const Attempt& attempt, TimePo
       1 + known.recent_proofs * std::exp(-std::abs((now - known.last_proof) / horizon(known)));
   known.last_proof = now;
   known.tier = KeyTier::card;
+  refresh(known, circuit, now);
+}
+
+void Workload::note_overtaken(const Circuit& circuit, AttemptId id, TimePoint now) {
+  const Attempt& attempt = attempts_.at(id);
+  Berth& known = berth(circuit);
+  if (!attempt.assigned || now <= attempt.due || known.quickest || !knows_speed(circuit)) return;
+  // It is taken to have been halfway.
+  known.overrun =
+      std::clamp(2 * ((now - *attempt.assigned) / estimate(circuit).latency), known.overrun, most_overrun);
   refresh(known, circuit, now);
 }
 
@@ -268,7 +280,8 @@ void Workload::refresh(Berth& berth, const Circuit& circuit, TimePoint now) cons
     berth.speed = *berth.forecast.speed;
     backlog = std::max(backlog, span / berth.speed.period());
   } else {
-    berth.speed = estimate(circuit);
+    const double overrun = berth.quickest ? 1 : berth.overrun;
+    berth.speed = scaled(estimate(circuit), {overrun, overrun, overrun});
     if (berth.quickest && !circuit.ratios) berth.speed = {berth.gap, berth.gap, *berth.quickest};
   }
   const auto devices = static_cast<double>(std::max<std::size_t>(facts_.devices.size(), 1));

@@ -50,6 +50,9 @@ struct Berth {
   double recent_proofs = 0;         ///< Within about the horizon.
   TimePoint last_proof;
 
+  double overrun =
+      1;  ///< How much slower than estimated it has shown itself, while nothing has been measured.
+
   std::optional<KeyTier> tier;
   Seconds load_time{};
   TimePoint key_due;
@@ -69,6 +72,10 @@ class Workload {
   void note_forecast(const Forecast& forecast, const std::map<CircuitId, Circuit>& circuits, TimePoint now);
   void note_keys(std::span<const KeyState> keys, const std::map<CircuitId, Circuit>& circuits, TimePoint now);
   void note_proof(const Circuit& circuit, const Attempt& attempt, TimePoint now);
+
+  /// The attempt is about to be withdrawn. A slow node whose every attempt is overtaken gives no other
+  /// evidence.
+  void note_overtaken(const Circuit& circuit, AttemptId id, TimePoint now);
   void forget(CircuitId circuit);
 
   /// Brings every node's estimates up to date with what all have measured. Each stage's time is taken for a

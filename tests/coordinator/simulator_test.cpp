@@ -277,20 +277,21 @@ TEST_CASE("a small job goes to the node that has its key", "[simulator]") {
 TEST_CASE("a node slowed tenfold takes a tenth of the work, and does not delay a batch's end",
           "[simulator]") {
   const char name = GENERATE('A', 'D');
-  const std::uint32_t partitions = GENERATE(30U, 1000U);
-  CAPTURE(name, partitions);
-  Scenario alone{.circuits = {circuit(name)}, .nodes = {{}}, .jobs = {{.partitions = partitions}}};
-  Scenario both = alone;
-  both.nodes.push_back({.card_speed = 0.1, .cpu_speed = 0.1});
+  CAPTURE(name);
+  const auto beside_slow = [](Scenario scenario) {
+    scenario.nodes.push_back({.card_speed = 0.1, .cpu_speed = 0.1});
+    return scenario;
+  };
+  const Scenario large{.circuits = {circuit(name)}, .nodes = {{}}, .jobs = {{.partitions = 1000}}};
+  Scenario small = large;
+  // Until the first has shown that it is slow, nothing can.
+  small.jobs = {{.partitions = 20, .count = 5, .every = 200 * circuit(name).card + Seconds{2}}};
   for (unsigned seed = 1; seed <= seeds(10); ++seed) {
-    const Figures run = simulate(both, seed);
-    const Seconds without = simulate(alone, seed).length;
-    if (partitions < 1000) {
-      CHECK(run.length < without + 1.5 * circuit(name).synthesis + Seconds{0.1});
-    } else {
-      CHECK(run.length < without);
-      CHECK(run.hosts[1].proved == Approx(0.1 * static_cast<double>(run.hosts[0].proved)).epsilon(0.3));
-    }
+    const Figures run = simulate(beside_slow(large), seed);
+    CHECK(run.length < simulate(large, seed).length);
+    CHECK(run.hosts[1].proved == Approx(0.1 * static_cast<double>(run.hosts[0].proved)).epsilon(0.3));
+    CHECK(simulate(beside_slow(small), seed).job_latency.median / simulate(small, seed).job_latency.median <
+          1.1);
   }
 }
 
