@@ -1,7 +1,7 @@
 """Times `witness` beside snarkjs on circuits of over 250,000 wires, taking turns, and compares every witness.
 
-A whole process starts, loads the program, computes and writes the file. Warm is one more witness from a
-program that is loaded: snarkjs's third from one calculator, and the stage that `witness --verbose` times.
+A whole process starts, loads the program, computes and writes the file. A loaded program only computes:
+that is snarkjs's third witness from one calculator, and the stage that our third `witness --verbose` times.
 
 Run scripts/test first, for circom and snarkjs. The circuits are kept in build/bench.
 """
@@ -54,12 +54,14 @@ def prepare(main: str) -> Path:
 
 
 def time_round(folder: Path) -> tuple[float, float, float, float]:
-    """Our whole process and snarkjs's, then both warm."""
+    """Our whole process and snarkjs's, then both with the program loaded."""
     arguments = folder / "main_js/main.wasm", folder / "input.json"
-    ours, log = run("build/proofmill", "witness", "--verbose", *arguments, folder / "ours.wtns")
+    command: list[str | Path] = ["build/proofmill", "witness", "--verbose", *arguments, folder / "ours.wtns"]
+    ours, _ = run(*command)
     theirs, _ = run("node_modules/.bin/snarkjs", "wtns", "calculate", *arguments, folder / "theirs.wtns")
     if not filecmp.cmp(ROOT / folder / "ours.wtns", ROOT / folder / "theirs.wtns", shallow=False):
         raise SystemExit(f"the witnesses in {folder} differ")
+    log = [run(*command)[1] for _ in range(3)][-1]
     ours_warm = float(re.findall(r"computing the witness took ([\d.]+) ms", log)[0]) / 1000
     return ours, theirs, ours_warm, float(run("node", "-e", WARM_SNARKJS, *arguments)[1])
 
@@ -75,7 +77,7 @@ def main() -> None:
         rounds = [time_round(folder) for _ in range(repeats)]
         medians = [statistics.median(times) for times in zip(*rounds, strict=True)]
         wires = ((ROOT / folder / "ours.wtns").stat().st_size - WTNS_HEADER_BYTES) // 32
-        for what, (ours, theirs) in (("whole process", medians[:2]), ("warm", medians[2:])):
+        for what, (ours, theirs) in (("whole process", medians[:2]), ("loaded program", medians[2:])):
             print(
                 f"| {circuit} | {wires:,} | {what} | {ours:.3f} s | {theirs:.3f} s | {ours / theirs:.0%} |",
                 flush=True,

@@ -29,14 +29,17 @@ HELPERS = """
 CONTROL = [
     "(select (local.get $x) (i64.add (local.get $y) (i64.const 7)) (local.get $b))",
     "(if (result i64) (i32.eqz (local.get $a)) (then (local.get $y)) (else (i64.const -9)))",
-    "(i64.add (local.get $x) (block (result i64) (drop (br_if 0 (local.get $y) (local.get $a))) (i64.const 3)))",
+    "(i64.add (local.get $x) (block (result i64)"
+    " (drop (br_if 0 (local.get $y) (local.get $a))) (i64.const 3)))",
     "(block (result i64) (i64.add (i64.const 10) (block (result i64) (i64.add (i64.const 200)"
     " (block (result i64) (br_table 0 1 2 1 0 2 (local.get $y) (local.get $a)))))))",
-    "(local.get $x) (local.set $x (local.get $y)) (i64.sub (local.tee $y (i64.const 4))) (i64.mul (local.get $x))",
+    "(local.get $x) (local.set $x (local.get $y))"
+    " (i64.sub (local.tee $y (i64.const 4))) (i64.mul (local.get $x))",
     "(local.get $x) (if (local.get $a) (then (local.set $x (i64.const 1)))) (i64.sub (local.get $x))",
     "(loop (result i64) (local.set $x (i64.add (local.get $x) (local.get $y)))"
     " (br_if 0 (local.tee $a (i32.shr_u (local.get $a) (i32.const 3)))) (local.get $x))",
-    "(block (if (local.get $b) (then (return (local.get $x)) (i32.add) (drop)))) (br 0 (i64.const 2)) (i64.mul)",
+    "(block (if (local.get $b) (then (return (local.get $x)) (i32.add) (drop))))"
+    " (br 0 (i64.const 2)) (i64.mul)",
     "(i64.add (i64.const 5) (i64.mul (local.get $x) (local.get $y))) (i64.xor (i64.clz (local.get $x)))",
     "(call_indirect (type $pair) (local.get $x) (local.get $b) (i32.and (local.get $a) (i32.const 1)))",
     "(call $six (local.get $a) (local.get $x) (local.get $b) (local.get $y) (i32.const -3) (i64.const -77))",
@@ -73,17 +76,19 @@ def expressions():
 
 
 def build(folder, cases, extra=""):
-    """A module that speaks circom's protocol. After the constant, each wire hashes one case over all of WORDS."""
+    """A module that speaks circom's protocol. Each wire but the first hashes one case over WORDS."""
     functions = "\n".join(
         f"(func $case{i} (param $x i64) (param $y i64) (result i64) (local $a i32) (local $b i32)"
         f" (local.set $a (i32.wrap_i64 (local.get $x))) (local.set $b (i32.wrap_i64 (local.get $y))) {case})"
         for i, case in enumerate(cases)
     )
     choice = "\n".join(
-        f"(if (i32.eq (local.get $wire) (i32.const {i + 1})) (then (return (call $case{i} (local.get 1) (local.get 2)))))"
+        f"(if (i32.eq (local.get $wire) (i32.const {i + 1}))"
+        f" (then (return (call $case{i} (local.get 1) (local.get 2)))))"
         for i in range(len(cases))
     )
     words = "".join(f"\\{byte:02x}" for word in WORDS for byte in (word % 2**64).to_bytes(8, "little"))
+    size = len(WORDS)
     constants = {
         "getVersion": 2,
         "getSharedRWMemoryStart": 0,
@@ -105,14 +110,15 @@ def build(folder, cases, extra=""):
       (func (export "init") (param i32))
       (func (export "setInputSignal") (param i32 i32 i32))
       (func (export "getRawPrime") {copy_prime})
-      (func (export "readSharedRWMemory") (param i32) (result i32) (i32.load (i32.shl (local.get 0) (i32.const 2))))
+      (func (export "readSharedRWMemory") (param i32) (result i32)
+        (i32.load (i32.shl (local.get 0) (i32.const 2))))
       (func (export "getWitness") (param $wire i32) (local $i i32) (local $hash i64)
         (loop
           (local.set $hash (i64.add (i64.rotl (i64.mul (local.get $hash) (i64.const 1000003)) (i64.const 29))
             (call $case (local.get $wire)
-              (i64.load offset=512 (i32.shl (i32.div_u (local.get $i) (i32.const {len(WORDS)})) (i32.const 3)))
-              (i64.load offset=512 (i32.shl (i32.rem_u (local.get $i) (i32.const {len(WORDS)})) (i32.const 3))))))
-          (br_if 0 (i32.ne (local.tee $i (i32.add (local.get $i) (i32.const 1))) (i32.const {len(WORDS) ** 2}))))
+              (i64.load offset=512 (i32.shl (i32.div_u (local.get $i) (i32.const {size})) (i32.const 3)))
+              (i64.load offset=512 (i32.shl (i32.rem_u (local.get $i) (i32.const {size})) (i32.const 3))))))
+          (br_if 0 (i32.ne (local.tee $i (i32.add (local.get $i) (i32.const 1))) (i32.const {size**2}))))
         (i64.store (i32.const 0) (select (local.get $hash) (i64.const 1) (local.get $wire)))
         (i64.store (i32.const 8) (i64.const 0))
         (i64.store (i32.const 16) (i64.const 0))

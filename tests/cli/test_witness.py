@@ -2,13 +2,14 @@
 
 import hashlib
 import os
+import platform
 import signal
 import subprocess
 import time
 from pathlib import Path
 
 import pytest
-from tools import BUILD, DEVICE, Container, fails, load, proofmill, save, snarkjs_accepts, succeeds
+from tools import BUILD, DEVICE, Container, fails, load, proofmill, run, save, snarkjs_accepts, succeeds
 from witness_fixtures import PLAIN_INPUT, PRIMES, make_witness_fixtures
 
 P = PRIMES["bn128"]
@@ -59,6 +60,23 @@ def test_witnesses_equal_snarkjs_byte_for_byte(programs, curve, name, environmen
 
 def test_a_program_from_circom_2_0_gives_snarkjs_witness(programs, out):
     assert_equals_snarkjs(programs / "circom-2.0", out)
+
+
+@pytest.mark.parametrize("name", ["bn128/plain", "bls12381/plain", "circom-2.0"])
+def test_circoms_field_library_is_recognised(programs, name, out):
+    result = witness(programs / name / "circuit.wasm", {}, out, "--verbose", env=INTERPRETED)
+    assert "it is interpreted, with native field functions" in succeeds(result).stderr
+
+
+def test_an_unknown_field_library_runs_as_it_is(programs, curve, out):
+    folder = programs / curve / "operators"
+    text = succeeds(run("wasm2wat", folder / "circuit.wasm")).stdout
+    (out / "changed.wat").write_text(text.replace("i64.store", "i64.store nop", 1))
+    succeeds(run("wat2wasm", out / "changed.wat", "-o", out / "changed.wasm"))
+    result = witness(out / "changed.wasm", (folder / "input.json").read_text(), out, "--verbose")
+    mode = "compiled" if platform.machine() == "x86_64" else "interpreted"
+    assert f"it is {mode}, with its own field functions" in succeeds(result).stderr
+    assert values(out) == values(folder)
 
 
 def test_the_library_circuit_hashes_and_checks_a_signature(programs, out):

@@ -213,7 +213,7 @@ TEST_CASE("a limit on time or memory rejects the input", "[synthesis]") {
 
 TEST_CASE("an idle helper holds nothing of the last input", "[synthesis]") {
   constexpr std::uint64_t secret = 0x1234'5678'9abc;
-  const auto program = open_program({.name = "not-a-secret.wasm", .log = [](std::string_view /*line*/) {}});
+  const auto program = open_program({.log = [](std::string_view /*line*/) {}});
   synthesise_and_check(*program, secret);
   const std::string helper = only_helper();
   REQUIRE(memory_holds(helper, "getSharedRWMemoryStart"));
@@ -221,6 +221,18 @@ TEST_CASE("an idle helper holds nothing of the last input", "[synthesis]") {
   for (const std::uint64_t value : {secret, secret * (wires - 1)}) {
     CHECK_FALSE(memory_holds(helper, {reinterpret_cast<const char*>(&value), sizeof value}));
   }
+}
+
+TEST_CASE("a helper has none of the node's files or environment, and a filter on its system calls",
+          "[synthesis]") {
+  const Descriptor inheritable(open("/dev/zero", O_RDONLY));
+  setenv("PROOFMILL_TEST_TOKEN", "1", 1);
+  const auto program = open_program();
+  unsetenv("PROOFMILL_TEST_TOKEN");
+  const std::string helper = only_helper();
+  CHECK(std::distance(std::filesystem::directory_iterator("/proc/" + helper + "/fd"), {}) == 4);
+  CHECK_THAT(read_text("/proc/" + helper + "/environ"), !Catch::Contains("TOKEN"));
+  CHECK(status_of(helper, "Seccomp_filters") == status_of("self", "Seccomp_filters") + 1);
 }
 
 TEST_CASE("a program's need for memory is learnt, and an idle helper has given it back", "[synthesis]") {

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <spdlog/spdlog.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 
@@ -74,6 +75,10 @@ class Program final : public WitnessProgram, public std::enable_shared_from_this
     order.time_limit = std::max(order.time_limit, least_opening_time);
     helper::Exchange exchange(order);
     facts_ = carry_out(order, exchange, {});
+    spdlog::info("{} has {} on {}; it is {}, with {} field functions", printable(options_.name),
+                 format_count(facts_.wires, "wire"), curve_name(facts_.curve),
+                 facts_.is_compiled != 0 ? "compiled" : "interpreted",
+                 facts_.has_native_field != 0 ? "native" : "its own");
   }
 
   Program(const Program&) = delete;
@@ -157,13 +162,15 @@ class Program final : public WitnessProgram, public std::enable_shared_from_this
 class BoundInput final : public WitnessSource {
  public:
   BoundInput(std::shared_ptr<const Program> program, std::string name, std::string json)
-      : program_(std::move(program)), name_(std::move(name)), json_(std::move(json)) {}
+      : program_(std::move(program)),
+        name_(std::move(name)),
+        json_(std::move(json)),
+        input_bytes_(json_.size() +
+                     static_cast<std::size_t>(std::ranges::count(json_, ':')) * bytes_per_key) {}
 
   [[nodiscard]] SynthesisNeeds needs() const override {
-    const auto keys = static_cast<std::size_t>(std::ranges::count(json_, ':'));
-    const std::size_t input_bytes = json_.size() + keys * bytes_per_key;
-    return {PackedWitness::max_bytes(program_->wires()), program_->working_bytes() + input_bytes,
-            input_bytes};
+    return {PackedWitness::max_bytes(program_->wires()), program_->working_bytes() + input_bytes_,
+            input_bytes_};
   }
 
   [[nodiscard]] Synthesised synthesise(const SynthesisContext& context) const override {
@@ -173,6 +180,7 @@ class BoundInput final : public WitnessSource {
  private:
   std::shared_ptr<const Program> program_;
   std::string name_, json_;
+  std::size_t input_bytes_;  ///< What the helper takes to read it.
 };
 
 std::shared_ptr<const WitnessSource> Program::bind(std::string input_name, std::string json) const {

@@ -19,7 +19,6 @@ struct ProgramLimits {
   std::uint64_t memory_bytes = std::uint64_t{4} << 30;  ///< WebAssembly can address no more than this.
 };
 
-/// A program is compiled in memory as it loads, so there is no cache to configure.
 struct ProgramOptions {
   std::string name;  ///< What errors call the program; its path if empty.
   ProgramLimits limits;
@@ -32,8 +31,8 @@ struct ProgramOptions {
 /// A circuit.wasm from circom 2. It is read and run only in helper processes. Safe to use from any thread.
 class WitnessProgram {
  public:
-  /// Throws `bad_input` for what is not a witness program on a known curve. The file is read once, and may
-  /// then be removed.
+  /// Throws `bad_input` for what is not a witness program on a known curve, and `rejected` for one that
+  /// cannot start within its limits. The file may then be removed, but not rewritten.
   [[nodiscard]] static std::shared_ptr<WitnessProgram> open(const std::string& path,
                                                             const ProgramOptions& options);
 
@@ -43,7 +42,7 @@ class WitnessProgram {
   [[nodiscard]] virtual std::uint32_t wires() const = 0;
 
   /// The witness for the text of an input.json, which errors call `input_name`. It keeps the program alive.
-  /// The text is first read by `synthesise`, so this call is cheap and does not refuse it.
+  /// The text is first read by `synthesise`, so this call does not refuse it.
   [[nodiscard]] virtual std::shared_ptr<const WitnessSource> bind(std::string input_name,
                                                                   std::string json) const = 0;
 };

@@ -16,9 +16,6 @@ using wasm::Trap;
 
 constexpr std::size_t max_error_lines = 8;
 
-/// Each input takes an element of the memory.
-constexpr std::size_t element_bytes = Element<Bn254Fr>::bytes;
-
 /// The codes that a program gives `exceptionHandler`, of those that a checked input can cause.
 constexpr std::uint32_t failed_assert = 4;
 constexpr std::uint32_t out_of_memory = 5;
@@ -57,8 +54,9 @@ std::string describe(Trap trap, std::uint32_t exception) {
 Calculation::Calculation(const LoadedProgram& program, CalculationSetup setup)
     : program_(&program),
       setup_(std::move(setup)),
-      instance_(program.module().initial_bytes <= setup_.memory_limit_bytes ? program.module() : throw over_limit(),
-                program.code(), setup_.memory_limit_bytes) {
+      instance_(
+          program.module().initial_bytes <= setup_.memory_limit_bytes ? program.module() : throw over_limit(),
+          program.code(), setup_.memory_limit_bytes) {
   const Exports& exports = program.exports();
   if (call(exports.field_words) != sizeof(U256) / 4) throw unknown_curve(setup_.program_name);
   const std::size_t start = call(exports.buffer_start);
@@ -105,9 +103,8 @@ std::uint32_t Calculation::call(std::uint32_t function, std::uint32_t a, std::ui
 }
 
 Error Calculation::over_limit() const {
-  return {ErrorKind::rejected,
-          fmt::format("{} needs more memory than its limit of {}", setup_.program_name,
-                      format_bytes(setup_.memory_limit_bytes))};
+  return {ErrorKind::rejected, fmt::format("{} needs more memory than its limit of {}", setup_.program_name,
+                                           format_bytes(setup_.memory_limit_bytes))};
 }
 
 Error Calculation::explain(Trap trap) {
@@ -189,15 +186,17 @@ void Calculation::check_counts(const std::vector<InputSignal>& signals) {
     const std::size_t size = size_of(signal);
     if (size == signal.count) continue;
     if (size == 0) {
-      throw bad_input(fmt::format("{} gives the signal {}, but {} has no such input", input, excerpt(signal.name), program));
+      throw bad_input(fmt::format("{} gives the signal {}, but {} has no such input", input,
+                                  excerpt(signal.name), program));
     }
     throw bad_input(fmt::format("{} gives the signal {} {}, but {} expects {}", input, excerpt(signal.name),
                                 format_count(signal.count, "value"), program, format_count(size)));
   }
   if (total != inputs_) {
-    throw bad_input(fmt::format("{} gives {}, but {} expects {}", input, format_count(total, "value"), program,
-                                format_count(inputs_)),
-                    total < inputs_ ? "an input signal is missing; the program does not record their names" : "");
+    throw bad_input(
+        fmt::format("{} gives {}, but {} expects {}", input, format_count(total, "value"), program,
+                    format_count(inputs_)),
+        total < inputs_ ? "an input signal is missing; the program does not record their names" : "");
   }
 }
 

@@ -6,16 +6,16 @@
 
 namespace proofmill::circom {
 
+inline constexpr std::uint32_t element_bytes = 40;
+
 /// A field element in a witness program's memory, in 40 bytes at any alignment: an i32, 32 bits of flags, and
-/// four limbs. A short element's value is the i32, and a long one's is the limbs. Either may have the flag that
-/// says that the limbs hold its Montgomery form.
+/// four limbs. A short element's value is the i32, and a long one's is the limbs. Either may have the flag
+/// that says that the limbs hold its Montgomery form.
 ///
 /// Reading one in another form converts it in place, so that a constant is converted once.
 template <class Fr>
 class Element {
  public:
-  static constexpr std::size_t bytes = 40;
-
   Element(std::byte* memory, std::uint32_t address) : at_(memory + address) {}
 
   [[nodiscard]] PM_INLINE bool is_short() const { return (word(0) & long_flag) == 0; }
@@ -76,7 +76,9 @@ class Element {
     return value;
   }
 
-  PM_INLINE void put(std::size_t index, std::uint64_t value) const { std::memcpy(at_ + 8 * index, &value, 8); }
+  PM_INLINE void put(std::size_t index, std::uint64_t value) const {
+    std::memcpy(at_ + 8 * index, &value, 8);
+  }
 
   PM_INLINE void write(std::uint64_t head, const U256& value) const {
     put(0, head);

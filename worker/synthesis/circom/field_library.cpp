@@ -17,6 +17,7 @@ namespace proofmill::circom {
 namespace {
 
 constexpr std::size_t library_functions = 81;
+constexpr std::uint32_t copy_function = 33;
 
 struct KnownLibrary {
   std::string_view sha256;
@@ -81,9 +82,11 @@ struct Library {
 
   static void copy(E r, E a, E /*unused*/) { r.set(a); }
 
-  static std::uint32_t copy_many(std::uint32_t to, std::uint32_t from, std::uint32_t count, std::byte* memory) {
-    if (count > wasm::max_memory_bytes / E::bytes) wasm::raise_trap(wasm::Trap::out_of_bounds);
-    for (std::size_t i = 0; i < count; ++i) E(memory + i * E::bytes, to).set(E(memory + i * E::bytes, from));
+  static std::uint32_t copy_many(std::uint32_t to, std::uint32_t from, std::uint32_t count,
+                                 std::byte* memory) {
+    if (count > wasm::max_memory_bytes / element_bytes) wasm::raise_trap(wasm::Trap::out_of_bounds);
+    for (std::size_t i = 0; i < count; ++i)
+      E(memory + i * element_bytes, to).set(E(memory + i * element_bytes, from));
     return 0;
   }
 
@@ -157,8 +160,16 @@ struct Library {
     b.is_short() && b.small() == 1 ? r.set(a) : r.set(a.montgomery() * b.montgomery().inverse());
   }
 
-  static void quotient(E r, E a, E b) { r.set(divide(a.plain(), b.plain()).quotient); }
-  static void remainder(E r, E a, E b) { r.set(divide(a.plain(), b.plain()).remainder); }
+  template <U256 Division::* Part>
+  [[gnu::noinline]] static void long_division(E r, E a, E b) {
+    r.set(divide(a.plain(), b.plain()).*Part);
+  }
+
+  template <class Operation, U256 Division::* Part>
+  static void division(E r, E a, E b) {
+    a.is_natural() && b.is_natural() && b.small() != 0 ? r.set_short(Operation{}(a.small(), b.small()))
+                                                       : long_division<Part>(r, a, b);
+  }
 
   static void exponentiate(E r, E a, E b) {
     if (a.is_short() && a.small() == 2 && b.is_natural() && b.small() < Mod::bits) {
@@ -179,8 +190,12 @@ struct Library {
     return is_negative(x) == is_negative(y) ? x < y : is_negative(x);
   }
 
-  static bool equal(E a, E b) { return a.is_short() && b.is_short() ? a.small() == b.small() : long_equal(a, b); }
-  static bool less(E a, E b) { return a.is_short() && b.is_short() ? a.small() < b.small() : long_less(a, b); }
+  static bool equal(E a, E b) {
+    return a.is_short() && b.is_short() ? a.small() == b.small() : long_equal(a, b);
+  }
+  static bool less(E a, E b) {
+    return a.is_short() && b.is_short() ? a.small() < b.small() : long_less(a, b);
+  }
   static bool greater(E a, E b) { return less(b, a); }
   static bool both(E a, E b) { return !a.is_zero() && !b.is_zero(); }
   static bool either(E a, E b) { return !a.is_zero() || !b.is_zero(); }
@@ -246,62 +261,67 @@ struct Library {
   }
 
   template <auto Operator>
-  [[gnu::flatten]] static std::uint32_t command(std::uint32_t r, std::uint32_t a, std::uint32_t b, std::byte* memory) {
+  [[gnu::flatten]] static std::uint32_t command(std::uint32_t r, std::uint32_t a, std::uint32_t b,
+                                                std::byte* memory) {
     Operator(E(memory, r), E(memory, a), E(memory, b));
     return 0;
   }
 
   template <auto Question>
-  [[gnu::flatten]] static std::uint32_t query(std::uint32_t a, std::uint32_t b, std::uint32_t /*unused*/, std::byte* memory) {
+  [[gnu::flatten]] static std::uint32_t query(std::uint32_t a, std::uint32_t b, std::uint32_t /*unused*/,
+                                              std::byte* memory) {
     return static_cast<std::uint32_t>(Question(E(memory, a), E(memory, b)));
   }
 
   /// The functions that code outside the library calls. The rest serve only these.
   static void install(std::span<wasm::Function> library) {
-    library[33].host = command<copy>;                        // Fr_copy
-    library[34].host = copy_many;                            // Fr_copyn
-    library[35].host = query<is_true>;                       // Fr_isTrue
-    library[39].host = command<to_long_plain>;               // Fr_toLongNormal
-    library[41].host = command<negate>;                      // Fr_neg
-    library[43].host = query<to_int>;                        // Fr_toInt
-    library[44].host = command<sum<std::plus<>>>;            // Fr_add
-    library[45].host = command<sum<std::minus<>>>;           // Fr_sub
-    library[46].host = query<equal>;                         // Fr_eqR
-    library[48].host = command<decide<equal>>;               // Fr_eq
-    library[49].host = command<decide<equal, false>>;        // Fr_neq
-    library[50].host = command<decide<greater>>;             // Fr_gt
-    library[51].host = command<decide<less, false>>;         // Fr_geq
-    library[52].host = command<decide<less>>;                // Fr_lt
-    library[53].host = command<decide<greater, false>>;      // Fr_leq
-    library[54].host = command<multiply>;                    // Fr_mul
-    library[55].host = command<quotient>;                    // Fr_idiv
-    library[56].host = command<remainder>;                   // Fr_mod
-    library[58].host = command<field_divide>;                // Fr_div
-    library[59].host = command<exponentiate>;                // Fr_pow
-    library[68].host = command<shift<true>>;                 // Fr_shl
-    library[69].host = command<shift<false>>;                // Fr_shr
-    library[71].host = command<bitwise<std::bit_and<>>>;     // Fr_band
-    library[73].host = command<bitwise<std::bit_or<>>>;      // Fr_bor
-    library[75].host = command<bitwise<std::bit_xor<>>>;     // Fr_bxor
-    library[77].host = command<complement>;                  // Fr_bnot
-    library[78].host = command<decide<both>>;                // Fr_land
-    library[79].host = command<decide<either>>;              // Fr_lor
-    library[80].host = command<decide<is_false>>;            // Fr_lnot
+    library[copy_function].host = command<copy>;                                 // Fr_copy
+    library[34].host = copy_many;                                                // Fr_copyn
+    library[35].host = query<is_true>;                                           // Fr_isTrue
+    library[39].host = command<to_long_plain>;                                   // Fr_toLongNormal
+    library[41].host = command<negate>;                                          // Fr_neg
+    library[43].host = query<to_int>;                                            // Fr_toInt
+    library[44].host = command<sum<std::plus<>>>;                                // Fr_add
+    library[45].host = command<sum<std::minus<>>>;                               // Fr_sub
+    library[46].host = query<equal>;                                             // Fr_eqR
+    library[48].host = command<decide<equal>>;                                   // Fr_eq
+    library[49].host = command<decide<equal, false>>;                            // Fr_neq
+    library[50].host = command<decide<greater>>;                                 // Fr_gt
+    library[51].host = command<decide<less, false>>;                             // Fr_geq
+    library[52].host = command<decide<less>>;                                    // Fr_lt
+    library[53].host = command<decide<greater, false>>;                          // Fr_leq
+    library[54].host = command<multiply>;                                        // Fr_mul
+    library[55].host = command<division<std::divides<>, &Division::quotient>>;   // Fr_idiv
+    library[56].host = command<division<std::modulus<>, &Division::remainder>>;  // Fr_mod
+    library[58].host = command<field_divide>;                                    // Fr_div
+    library[59].host = command<exponentiate>;                                    // Fr_pow
+    library[68].host = command<shift<true>>;                                     // Fr_shl
+    library[69].host = command<shift<false>>;                                    // Fr_shr
+    library[71].host = command<bitwise<std::bit_and<>>>;                         // Fr_band
+    library[73].host = command<bitwise<std::bit_or<>>>;                          // Fr_bor
+    library[75].host = command<bitwise<std::bit_xor<>>>;                         // Fr_bxor
+    library[77].host = command<complement>;                                      // Fr_bnot
+    library[78].host = command<decide<both>>;                                    // Fr_land
+    library[79].host = command<decide<either>>;                                  // Fr_lor
+    library[80].host = command<decide<is_false>>;                                // Fr_lnot
   }
 };
 
 }  // namespace
 
-void replace_field_library(wasm::Module& module) {
-  if (module.functions.size() < module.imports + library_functions) return;
+std::uint32_t replace_field_library(wasm::Module& module) {
+  if (module.functions.size() < module.imports + library_functions) return wasm::no_function;
   const auto library = std::span(module.functions).subspan(module.imports, library_functions);
   Bytes code;
-  for (const wasm::Function& function : library) code.insert(code.end(), function.body.begin(), function.body.end());
+  for (const wasm::Function& function : library)
+    code.insert(code.end(), function.body.begin(), function.body.end());
   const std::string hash = to_hex(sha256(code));
   for (const KnownLibrary& known : known_libraries) {
     if (known.sha256 != hash || known.imports != module.imports) continue;
     with_curve(known.curve, [&]<class Curve>(Curve) { Library<typename Curve::Fr>::install(library); });
+    return module.imports + copy_function;
   }
+  return wasm::no_function;
 }
 
 }  // namespace proofmill::circom

@@ -40,19 +40,24 @@ Exports find_exports(const wasm::Module& module) {
 }  // namespace
 
 LoadedProgram::LoadedProgram(Mapping file)
-    : file_(std::move(file)), module_(wasm::read_module(file_.bytes())), exports_(find_exports(module_)) {
+    : file_(std::move(file)),
+      module_(wasm::read_module(file_.bytes())),
+      exports_(find_exports(module_)),
+      native_copy_(replace_field_library(module_)),
+      copy_runs_(module_, native_copy_) {
   bind_imports();
-  replace_field_library(module_);
   std::uint64_t longest_steps = 0;
   std::uint64_t body_bytes = 0;
   const auto routine_of = [&](std::uint32_t function) {
     wasm::Routine routine = wasm::lower(module_, function);
     measure(function, routine);
     longest_steps = std::max<std::uint64_t>(longest_steps, routine.steps.size());
+    copy_runs_.merge(routine);
     return routine;
   };
   if (std::getenv("PROOFMILL_INTERPRET") == nullptr) code_ = wasm::compile(module_, routine_of);
-  if (!code_) {
+  is_compiled_ = code_ != nullptr;
+  if (!is_compiled_) {
     frame_bytes_ = 0;
     code_ = wasm::interpret(module_, routine_of);
   }

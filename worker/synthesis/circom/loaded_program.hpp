@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "worker/synthesis/circom/copy_runs.hpp"
 #include "worker/synthesis/mapping.hpp"
 #include "worker/synthesis/wasm/code.hpp"
 
@@ -24,13 +25,20 @@ class LoadedProgram {
   [[nodiscard]] const wasm::Code& code() const { return *code_; }
   [[nodiscard]] const Exports& exports() const { return exports_; }
 
+  [[nodiscard]] bool is_compiled() const { return is_compiled_; }
+  [[nodiscard]] bool has_native_field() const { return native_copy_ != wasm::no_function; }
+
   /// From 2.0.8, a program prints its errors, and ends the lines of its log, by itself.
   [[nodiscard]] bool prints_messages() const { return prints_messages_; }
 
   /// The most that its memory can grow to, unless one of its functions calls itself.
-  [[nodiscard]] std::uint64_t memory_bound() const { return module_.initial_bytes + frame_bytes_ + wasm::page_bytes; }
+  [[nodiscard]] std::uint64_t memory_bound() const {
+    return module_.initial_bytes + frame_bytes_ + wasm::page_bytes;
+  }
 
-  [[nodiscard]] std::uint64_t held_bytes() const { return file_.bytes().size() + code_->bytes(); }
+  [[nodiscard]] std::uint64_t held_bytes() const {
+    return file_.bytes().size() + code_->bytes() + copy_runs_.bytes();
+  }
 
   /// The most that loading took on top of those.
   [[nodiscard]] std::uint64_t loading_bytes() const { return loading_bytes_; }
@@ -42,6 +50,9 @@ class LoadedProgram {
   Mapping file_;
   wasm::Module module_;
   Exports exports_{};
+  std::uint32_t native_copy_;
+  CopyRuns copy_runs_;
+  bool is_compiled_ = false;
   bool prints_messages_ = false;
   std::uint32_t frame_maker_ = wasm::no_function;
   std::uint64_t frame_bytes_ = 0;

@@ -57,7 +57,9 @@ struct Request {
 /// The content of `done`. By then the helper has given up all that the run held.
 struct Report {
   CurveId curve;
-  std::uint8_t had_to_load;
+  std::uint8_t had_to_load;  ///< These three are bytes, since not every byte is a valid bool.
+  std::uint8_t is_compiled;
+  std::uint8_t has_native_field;
   std::uint32_t wires;
   std::uint32_t inputs;
   std::uint64_t witness_bytes;

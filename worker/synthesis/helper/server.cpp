@@ -72,8 +72,8 @@ class Server final : circom::LogSink {
     Descriptor file;
     const auto request = channel_.read_value<Request>(channel_.expect(Kind::request, &file));
     circom::CalculationSetup setup{channel_.read_text(channel_.expect(Kind::name)),
-                                   channel_.read_text(channel_.expect(Kind::name)), request.memory_limit_bytes,
-                                   request.wants_log ? this : nullptr};
+                                   channel_.read_text(channel_.expect(Kind::name)),
+                                   request.memory_limit_bytes, request.wants_log ? this : nullptr};
     const Mapping json = Mapping::zeroed(request.has_input ? channel_.expect(Kind::input).bytes : 0);
     channel_.read(json.bytes());
     try {
@@ -103,14 +103,18 @@ class Server final : circom::LogSink {
       calculation.run(json);
       witness_bytes = hand_over(calculation);
     }
-    return {calculation.curve(),
-            static_cast<std::uint8_t>(must_load),
-            calculation.wires(),
-            calculation.inputs(),
-            witness_bytes,
-            program_->held_bytes(),
-            program_->loading_bytes(),
-            std::max(program_->memory_bound(), calculation.memory_bytes()) + wasm::stack_bytes};
+    return {
+        calculation.curve(),
+        static_cast<std::uint8_t>(must_load),
+        static_cast<std::uint8_t>(program_->is_compiled()),
+        static_cast<std::uint8_t>(program_->has_native_field()),
+        calculation.wires(),
+        calculation.inputs(),
+        witness_bytes,
+        program_->held_bytes(),
+        program_->loading_bytes(),
+        std::max(std::min(program_->memory_bound(), request.memory_limit_bytes), calculation.memory_bytes()) +
+            wasm::stack_bytes};
   }
 
   /// Packs the witness into the node's buffer, and returns its size.
@@ -145,7 +149,8 @@ class Server final : circom::LogSink {
           blocks[i / 64].ones |= value.limb[0] << (i % 64);
         }
       }
-      put(blocks_for(first) * sizeof(WitnessBlock), std::as_bytes(std::span(blocks).first(blocks_for(count))));
+      put(blocks_for(first) * sizeof(WitnessBlock),
+          std::as_bytes(std::span(blocks).first(blocks_for(count))));
       put(end, std::as_bytes(std::span(listed).first(full)));
       end += full * sizeof(U256);
     }
