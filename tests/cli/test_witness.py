@@ -69,7 +69,7 @@ def test_circoms_field_library_is_recognised(programs, name, out):
 
 
 def test_an_unknown_field_library_runs_as_it_is(programs, curve, out):
-    folder = programs / curve / "operators"
+    folder = programs / curve / "plain"
     text = succeeds(run("wasm2wat", folder / "circuit.wasm")).stdout
     (out / "changed.wat").write_text(text.replace("i64.store", "i64.store nop", 1))
     succeeds(run("wat2wasm", out / "changed.wat", "-o", out / "changed.wasm"))

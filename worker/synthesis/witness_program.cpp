@@ -21,8 +21,8 @@ namespace {
 
 constexpr std::uint64_t max_file_bytes = std::uint64_t{1} << 30;
 
-/// Opening a program may take this long, however short the limit on a run.
-constexpr Seconds least_opening_time{60};
+/// Opening cannot be cancelled, so its limit is its own: a minute, and a second for each MiB.
+Seconds opening_time(std::uint64_t file_bytes) { return Seconds{60 + (file_bytes >> 20)}; }
 
 /// A helper's own pages, and the slack in its heap.
 constexpr std::uint64_t helper_bytes = std::uint64_t{8} << 20;
@@ -72,7 +72,7 @@ class Program final : public WitnessProgram, public std::enable_shared_from_this
     if (options_.name.empty()) options_.name = path;
     file_ = open_file(path, options_.name);
     helper::Order order = new_order();
-    order.time_limit = std::max(order.time_limit, least_opening_time);
+    order.time_limit = opening_time(file_.bytes);
     helper::Exchange exchange(order);
     facts_ = carry_out(order, exchange, {});
     spdlog::info("{} has {} on {}; it is {}, with {} field functions", printable(options_.name),

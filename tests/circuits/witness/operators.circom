@@ -40,11 +40,11 @@ function apply(operator, x, y) {
 
 // A hash of an operator's results on every pair of values, in every pair of forms.
 function survey(operator, values, count) {
+    var forms[72];
+    for (var i = 0; i < 3 * count; i++) forms[i] = held(values[i \ 3], i % 3);
     var hash = 0;
-    for (var i = 0; i < count * count * 9; i++) {
-        var x = held(values[i \ 9 \ count], i % 3);
-        var y = held(values[i \ 9 % count], i \ 3 % 3);
-        hash = hash * 1000003 + apply(operator, x, y);
+    for (var i = 0; i < 3 * count; i++) {
+        for (var j = 0; j < 3 * count; j++) hash = hash * 1000003 + apply(operator, forms[i], forms[j]);
     }
     return hash;
 }

@@ -9,7 +9,7 @@
 
 namespace proofmill::wasm::x86 {
 
-enum Register : std::uint8_t { rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi, r8, r9, r10, r11, r15 = 15 };
+enum Register : std::uint8_t { rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi, r8, r9, r10, r11, r12, r13, r14, r15 };
 
 /// An opcode, with 0x0f in its upper byte if it has that escape.
 using Opcode = std::uint16_t;
@@ -21,9 +21,8 @@ struct Address {
   Register index = rsp;
 };
 
-[[nodiscard]] constexpr bool fits_32_bits(std::uint64_t value) {
-  return static_cast<std::int64_t>(value) == static_cast<std::int32_t>(value);
-}
+/// As a signed number.
+[[nodiscard]] constexpr bool fits_32_bits(std::uint64_t value) { return (value + 0x8000'0000) >> 32 == 0; }
 
 /// `reg` is a register, or the digit that extends the opcode.
 class Assembler {

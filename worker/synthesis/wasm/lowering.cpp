@@ -10,15 +10,15 @@ namespace {
 
 // clang-format off
 enum Opcode : std::uint8_t {
-  unreachable = 0x00, nop, block, loop, if_, else_,
-  end = 0x0b, br, br_if, br_table, return_, call, call_indirect,
-  drop = 0x1a, select,
-  local_get = 0x20, local_set, local_tee,
-  first_access = 0x28, first_store = 0x36, memory_size = 0x3f, memory_grow, i32_const, i64_const,
-  i32_eqz = 0x45, i32_eq, i64_eqz = 0x50, i64_eq, f32_eq = 0x5b,
+  unreachable = 0x00, nop = 0x01, block = 0x02, loop = 0x03, if_ = 0x04, else_ = 0x05, end = 0x0b,
+  br = 0x0c, br_if = 0x0d, br_table = 0x0e, return_ = 0x0f, call = 0x10, call_indirect = 0x11,
+  drop = 0x1a, select = 0x1b, local_get = 0x20, local_set = 0x21, local_tee = 0x22,
+  first_access = 0x28, first_store = 0x36, memory_size = 0x3f, memory_grow = 0x40,
+  i32_const = 0x41, i64_const = 0x42,
+  i32_eqz = 0x45, i32_eq = 0x46, i64_eqz = 0x50, i64_eq = 0x51, f32_eq = 0x5b,
   i32_clz = 0x67, i64_clz = 0x79, f32_abs = 0x8b,
-  wrap = 0xa7, extend_s = 0xac, extend_u,
-  i32_extend8 = 0xc0, i32_extend16, i64_extend8, i64_extend16, i64_extend32,
+  wrap = 0xa7, extend_s = 0xac, extend_u = 0xad,
+  i32_extend8 = 0xc0, i32_extend16 = 0xc1, i64_extend8 = 0xc2, i64_extend16 = 0xc3, i64_extend32 = 0xc4,
 };
 
 /// The bytes that each load and store moves: negative if it extends the sign, and zero for a float's.
@@ -32,8 +32,8 @@ constexpr std::uint32_t no_label = ~std::uint32_t{0};
 
 Op nth_after(Op first, int distance) { return static_cast<Op>(static_cast<int>(first) + distance); }
 
-/// Follows the operand stack through a validated body. An entry of the stack may refer to a variable or to its
-/// own slot, and is written to that slot only when the variable changes or control may branch.
+/// Follows the operand stack through a validated body. An entry of the stack may refer to a variable or to
+/// its own slot, and is written to that slot only when the variable changes or control may branch.
 class Lowering {
  public:
   Lowering(const Module& module, std::uint32_t function)
@@ -325,7 +325,7 @@ class Lowering {
       case i64_extend16: extend_sign(16); break;
       case extend_s:
       case i64_extend32: extend_sign(32); break;
-      default: opcode >= first_access && opcode < memory_size ? access(opcode) : arithmetic(opcode);
+      default: opcode >= first_access&& opcode < memory_size ? access(opcode) : arithmetic(opcode);
     }
   }
 
