@@ -1,3 +1,9 @@
+capnp_generate_cpp(schema_sources schema_headers farm.capnp)
+set_source_files_properties(${schema_sources} PROPERTIES COMPILE_OPTIONS -w)
+set_source_files_properties(rpc/codec.cpp PROPERTIES COMPILE_DEFINITIONS "PROOFMILL_VERSION=\"${PROJECT_VERSION}\"")
+
 find_sources()
-add_library(proofmill_protocol STATIC ${sources})
-target_link_libraries(proofmill_protocol PUBLIC proofmill_proofs PRIVATE spdlog::spdlog OpenSSL::Crypto)
+add_library(proofmill_protocol STATIC ${sources} ${schema_sources})
+target_include_directories(proofmill_protocol SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(proofmill_protocol
+  PUBLIC proofmill_proofs PRIVATE CapnProto::capnp-rpc CapnProto::kj-tls OpenSSL::Crypto spdlog::spdlog)

@@ -1,13 +1,24 @@
 #include "protocol/digest.hpp"
 
-#include <openssl/sha.h>
+#include <openssl/evp.h>
+
+#include "base/buffer.hpp"
+#include "base/random.hpp"
 
 namespace proofmill {
 
-Digest sha256(std::span<const std::byte> bytes) {
+Hasher::Hasher() : state_(EVP_MD_CTX_new(), EVP_MD_CTX_free) {
+  if (!state_ || EVP_DigestInit_ex(state_.get(), EVP_sha256(), nullptr) != 1) throw std::bad_alloc();
+}
+
+Hasher& Hasher::add(std::span<const std::byte> bytes) {
+  EVP_DigestUpdate(state_.get(), bytes.data(), bytes.size());
+  return *this;
+}
+
+Digest Hasher::finish() {
   Digest digest{};
-  SHA256(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(),
-         reinterpret_cast<unsigned char*>(digest.data()));
+  EVP_DigestFinal_ex(state_.get(), reinterpret_cast<unsigned char*>(digest.data()), nullptr);
   return digest;
 }
 
@@ -19,6 +30,12 @@ std::string to_hex(std::span<const std::byte> bytes) {
     text += digits[std::to_integer<unsigned>(byte) & 15];
   }
   return text;
+}
+
+std::string random_hex(std::size_t bytes) {
+  Bytes drawn(bytes);
+  secure_random(drawn);
+  return to_hex(drawn);
 }
 
 }  // namespace proofmill

@@ -2,16 +2,33 @@
 
 #include <array>
 #include <cstddef>
+#include <memory>
 #include <span>
 #include <string>
+
+struct evp_md_ctx_st;
 
 namespace proofmill {
 
 /// A SHA-256 hash.
 using Digest = std::array<std::byte, 32>;
 
-[[nodiscard]] Digest sha256(std::span<const std::byte> bytes);
+class Hasher {
+ public:
+  Hasher();
+
+  Hasher& add(std::span<const std::byte> bytes);
+  [[nodiscard]] Digest finish();
+
+ private:
+  std::shared_ptr<evp_md_ctx_st> state_;
+};
+
+[[nodiscard]] inline Digest sha256(std::span<const std::byte> bytes) { return Hasher().add(bytes).finish(); }
 
 [[nodiscard]] std::string to_hex(std::span<const std::byte> bytes);
+
+/// That many bytes from the system's secure generator, in hex.
+[[nodiscard]] std::string random_hex(std::size_t bytes);
 
 }  // namespace proofmill

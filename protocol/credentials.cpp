@@ -1,0 +1,160 @@
+#include "protocol/credentials.hpp"
+
+#include <arpa/inet.h>
+#include <openssl/err.h>
+#include <openssl/pem.h>
+#include <openssl/x509v3.h>
+
+#include <array>
+#include <charconv>
+#include <memory>
+
+#include "base/error.hpp"
+#include "base/random.hpp"
+#include "protocol/digest.hpp"
+
+namespace proofmill {
+namespace {
+
+constexpr std::array<std::string_view, 3> role_prefixes{"guest ", "worker ", "client "};
+
+using Key = std::unique_ptr<EVP_PKEY, decltype(&EVP_PKEY_free)>;
+using Certificate = std::unique_ptr<X509, decltype(&X509_free)>;
+using Stream = std::unique_ptr<BIO, decltype(&BIO_free)>;
+
+void require(bool succeeded) {
+  ERR_clear_error();
+  if (!succeeded) throw environment_error("OpenSSL could not make a key or a certificate");
+}
+
+/// Null if the text holds no such thing. An encrypted key is refused, and no password is asked for.
+template <class T>
+T* from_pem(const std::string& text, T* (*read)(BIO*, T**, pem_password_cb*, void*)) {
+  const Stream stream(BIO_new_mem_buf(text.data(), static_cast<int>(text.size())), BIO_free);
+  T* value = read(stream.get(), nullptr, [](char*, int, int, void*) { return -1; }, nullptr);
+  ERR_clear_error();
+  return value;
+}
+
+Key read_private_key(const std::string& text) { return {from_pem(text, PEM_read_bio_PrivateKey), EVP_PKEY_free}; }
+Certificate read_certificate(const std::string& text) { return {from_pem(text, PEM_read_bio_X509), X509_free}; }
+
+template <class Write>
+std::string to_pem(const Write& write) {
+  const Stream stream(BIO_new(BIO_s_mem()), BIO_free);
+  require(stream && write(stream.get()) == 1);
+  char* text = nullptr;
+  const long size = BIO_get_mem_data(stream.get(), &text);
+  return {text, static_cast<std::size_t>(size)};
+}
+
+struct Extension {
+  int id;
+  std::string value;
+};
+
+/// With no certificate in `authority`, it signs itself.
+std::string issue(const Authority& authority, const std::string& public_key, const std::string& name,
+                  std::initializer_list<Extension> extensions) {
+  const Key subject_key(from_pem(public_key, PEM_read_bio_PUBKEY), EVP_PKEY_free);
+  if (!subject_key) throw bad_input("the public key cannot be read");
+  const Key signer = read_private_key(authority.key);
+  const Certificate parent = read_certificate(authority.certificate);
+  const Certificate made(X509_new(), X509_free);
+  require(signer && made);
+  X509* const issuer = parent ? parent.get() : made.get();
+
+  std::uint64_t serial = 0;
+  secure_random(std::as_writable_bytes(std::span(&serial, 1)));
+  // It starts a year back, for hosts whose clocks are behind. Nodes are shut out by name, not by expiry.
+  require(X509_set_version(made.get(), X509_VERSION_3) == 1 &&
+          ASN1_INTEGER_set_uint64(X509_get_serialNumber(made.get()), serial | 1) == 1 &&
+          X509_time_adj_ex(X509_getm_notBefore(made.get()), -365, 0, nullptr) != nullptr &&
+          X509_time_adj_ex(X509_getm_notAfter(made.get()), 30 * 365, 0, nullptr) != nullptr &&
+          X509_NAME_add_entry_by_txt(X509_get_subject_name(made.get()), "CN", MBSTRING_ASC,
+                                     reinterpret_cast<const unsigned char*>(name.c_str()), -1, -1, 0) == 1 &&
+          X509_set_issuer_name(made.get(), X509_get_subject_name(issuer)) == 1 &&
+          X509_set_pubkey(made.get(), subject_key.get()) == 1);
+
+  X509V3_CTX context{};
+  X509V3_set_ctx(&context, issuer, made.get(), nullptr, nullptr, 0);
+  const auto add = [&](const Extension& extension) {
+    const std::unique_ptr<X509_EXTENSION, decltype(&X509_EXTENSION_free)> encoded(
+        X509V3_EXT_conf_nid(nullptr, &context, extension.id, extension.value.c_str()), X509_EXTENSION_free);
+    require(encoded && X509_add_ext(made.get(), encoded.get(), -1) == 1);
+  };
+  add({NID_subject_key_identifier, "hash"});
+  if (parent) {
+    add({NID_authority_key_identifier, "keyid"});
+    add({NID_basic_constraints, "critical,CA:FALSE"});
+    add({NID_key_usage, "critical,digitalSignature"});
+  }
+  for (const Extension& extension : extensions) add(extension);
+  require(X509_sign(made.get(), signer.get(), EVP_sha256()) > 0);
+  return to_pem([&](BIO* out) { return PEM_write_bio_X509(out, made.get()); });
+}
+
+}  // namespace
+
+std::string Identity::common_name() const {
+  return std::string(role_prefixes[static_cast<std::size_t>(role)]) + std::to_string(id);
+}
+
+std::optional<Identity> Identity::parse(std::string_view common_name) {
+  for (std::size_t role = 0; role < role_prefixes.size(); ++role) {
+    if (!common_name.starts_with(role_prefixes[role])) continue;
+    Identity identity{static_cast<Role>(role)};
+    const auto [end, error] =
+        std::from_chars(common_name.begin() + role_prefixes[role].size(), common_name.end(), identity.id);
+    if (error == std::errc{} && end == common_name.end()) return identity;
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> Credentials::find_fault() const {
+  const Certificate root = read_certificate(ca);
+  const Certificate own = read_certificate(certificate);
+  const Key secret = read_private_key(key);
+  if (!root) return "the CA is not a certificate in PEM";
+  if (!own) return "the certificate is not one in PEM";
+  if (!secret) return "the key is not a private key in PEM";
+  const bool paired = X509_check_private_key(own.get(), secret.get()) == 1;
+  const bool issued = X509_verify(own.get(), X509_get0_pubkey(root.get())) == 1;
+  ERR_clear_error();
+  if (!paired) return "the key does not belong to the certificate";
+  if (!issued) return "the certificate is from another farm than the CA";
+  return std::nullopt;
+}
+
+std::string make_private_key() {
+  const Key key(EVP_PKEY_Q_keygen(nullptr, nullptr, "EC", "P-256"), EVP_PKEY_free);
+  require(key != nullptr);
+  return to_pem([&](BIO* out) { return PEM_write_bio_PrivateKey(out, key.get(), nullptr, nullptr, 0, nullptr, nullptr); });
+}
+
+std::string public_key_of(const std::string& private_key) {
+  const Key key = read_private_key(private_key);
+  if (!key) throw bad_input("the private key cannot be read");
+  return to_pem([&](BIO* out) { return PEM_write_bio_PUBKEY(out, key.get()); });
+}
+
+Authority Authority::create() {
+  Authority authority{"", make_private_key()};
+  authority.certificate =
+      issue(authority, public_key_of(authority.key), "Proofmill farm " + random_hex(6),
+            {{NID_basic_constraints, "critical,CA:TRUE,pathlen:0"}, {NID_key_usage, "critical,keyCertSign"}});
+  return authority;
+}
+
+std::string Authority::certify(const std::string& public_key, Identity identity) const {
+  return issue(*this, public_key, identity.common_name(), {{NID_ext_key_usage, "clientAuth"}});
+}
+
+std::string Authority::certify_coordinator(const std::string& public_key, const std::string& host) const {
+  in6_addr address{};
+  const bool numeric = inet_pton(AF_INET, host.c_str(), &address) == 1 || inet_pton(AF_INET6, host.c_str(), &address) == 1;
+  const std::string names = std::string("DNS:") + coordinator_name + (numeric ? ",IP:" : ",DNS:") + host;
+  return issue(*this, public_key, coordinator_name, {{NID_ext_key_usage, "serverAuth"}, {NID_subject_alt_name, names}});
+}
+
+}  // namespace proofmill

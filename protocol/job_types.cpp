@@ -1,0 +1,30 @@
+#include "protocol/job_types.hpp"
+
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+
+namespace proofmill {
+
+void check_name(std::string_view what, std::string_view name) {
+  if (name.empty() || name.size() > max_name_bytes || printable(name) != name || name.starts_with('-')) {
+    throw bad_input(fmt::format("{} cannot name a {}", excerpt(name), what),
+                    fmt::format("a name has 1 to {} bytes, no control character, and no dash in front", max_name_bytes));
+  }
+}
+
+std::uint64_t CircuitSpec::key_bytes() const {
+  return recipe ? groth16::key_bytes_of(*recipe) : key.value_or(BlobRef{}).size;
+}
+
+Digest Submission::content() const {
+  Hasher hasher;
+  hasher.add(sha256(std::as_bytes(std::span(circuit))));
+  for (const Input& input : inputs) {
+    const std::uint64_t numbers[] = {static_cast<std::uint64_t>(input.kind), input.place, input.seed};
+    hasher.add(std::as_bytes(std::span(numbers))).add(input.digest);
+  }
+  return hasher.finish();
+}
+
+}  // namespace proofmill

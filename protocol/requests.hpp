@@ -1,0 +1,205 @@
+#pragma once
+
+// The methods of protocol/farm.capnp as plain values. Each names its answer, and who may send it to which port.
+
+#include <functional>
+#include <variant>
+
+#include "protocol/credentials.hpp"
+#include "protocol/endpoint.hpp"
+#include "protocol/job_types.hpp"
+#include "protocol/report.hpp"
+
+namespace proofmill::rpc {
+
+struct Nothing {};
+
+struct Text {
+  std::string text;
+};
+
+struct Data {
+  Bytes bytes;
+};
+
+struct Chunks {
+  std::vector<std::uint32_t> indices;
+};
+
+/// The versions of the protocol that one side speaks. A release keeps speaking those of the one before.
+struct Versions {
+  std::uint16_t oldest = 1;
+  std::uint16_t newest = 1;
+  std::string release;
+};
+
+/// This release's.
+[[nodiscard]] Versions own_versions();
+
+template <class AnswerType, Role sender, Port to = Port::control>
+struct ToCoordinator {
+  using Answer = AnswerType;
+  static constexpr Role role = sender;
+  static constexpr Port port = to;
+};
+
+struct ToNode {
+  using Answer = Nothing;
+};
+
+/// The first request on any connection, and the one that keeps it alive.
+struct Hello {
+  static constexpr const char* method = "hello";
+  using Answer = Versions;
+  Versions versions;
+};
+
+/// Trades the join token for a certificate.
+struct Enrol : ToCoordinator<Text, Role::guest> {
+  static constexpr const char* method = "enrol";
+  std::string token, name, public_key;
+};
+
+struct Holding {
+  AttemptId attempt{};
+  PartitionId partition;
+};
+
+struct Join : ToCoordinator<Nothing, Role::worker> {
+  static constexpr const char* method = "join";
+  NodeFacts facts;
+  std::vector<Holding> held;
+};
+
+struct Report : ToCoordinator<Nothing, Role::worker> {
+  static constexpr const char* method = "report";
+  NodeReport report;
+};
+
+struct Deliver : ToCoordinator<Nothing, Role::worker> {
+  static constexpr const char* method = "deliver";
+  AttemptResult result;
+  Digest input{};  ///< The hash of the bytes that were synthesised.
+};
+
+/// The worker is stopping: it wants no more work on this connection.
+struct Leave : ToCoordinator<Nothing, Role::worker> {
+  static constexpr const char* method = "leave";
+};
+
+struct GetManifest : ToCoordinator<Manifest, Role::worker, Port::bulk> {
+  static constexpr const char* method = "getManifest";
+  Digest blob{};
+};
+
+/// Of at most a chunk's size.
+struct ReadRange : ToCoordinator<Data, Role::worker, Port::bulk> {
+  static constexpr const char* method = "readRange";
+  Digest blob{};
+  std::uint64_t offset = 0;
+  std::uint32_t size = 0;
+};
+
+/// Answered with the chunks that the coordinator lacks. The blob is kept while this connection lasts.
+struct BeginUpload : ToCoordinator<Chunks, Role::client, Port::bulk> {
+  static constexpr const char* method = "beginUpload";
+  Manifest manifest;
+};
+
+struct PutChunk : ToCoordinator<Nothing, Role::client, Port::bulk> {
+  static constexpr const char* method = "putChunk";
+  Digest blob{};
+  std::uint32_t index = 0;
+  Bytes bytes;
+};
+
+/// Answered once the blob is whole and on disk.
+struct EndUpload : ToCoordinator<Nothing, Role::client, Port::bulk> {
+  static constexpr const char* method = "endUpload";
+  Digest blob{};
+};
+
+/// Answered with the circuit as JSON.
+struct AddCircuit : ToCoordinator<Text, Role::client> {
+  static constexpr const char* method = "addCircuit";
+  CircuitSpec circuit;
+};
+
+struct GetCircuit : ToCoordinator<CircuitSpec, Role::client> {
+  static constexpr const char* method = "getCircuit";
+  std::string name;
+};
+
+/// Answered with the job as JSON, once it is on disk.
+struct Submit : ToCoordinator<Text, Role::client> {
+  static constexpr const char* method = "submit";
+  Submission submission;
+};
+
+/// Answered with the results that follow the first `seen`, in the order of their ending, as soon as there are
+/// any, or the job ends, or some seconds have passed.
+struct Watch : ToCoordinator<JobNews, Role::client> {
+  static constexpr const char* method = "watch";
+  std::string job;
+  std::uint32_t seen = 0;
+};
+
+enum class Verb : std::uint8_t {
+  status, timeline, list_circuits, remove_circuit, preload, evict, list_jobs, show_job, cancel, retry, drain, resume, revoke, forget,
+};
+
+/// An operator's command. It is answered with JSON, or for the timeline with its lines.
+struct Order : ToCoordinator<Text, Role::client> {
+  static constexpr const char* method = "order";
+  Verb verb{};
+  std::string subject;  ///< The circuit, job or node.
+  std::string name;     ///< Of the job that a retry makes.
+  std::uint32_t count = 0;  ///< How many jobs to list.
+};
+
+struct Assign : ToNode {
+  static constexpr const char* method = "assign";
+  Work work;
+  CircuitSpec circuit;
+  Input input;
+  Digest blob{};
+};
+
+struct Withdraw : ToNode {
+  static constexpr const char* method = "withdraw";
+  AttemptId attempt{};
+  bool only_waiting = false;
+};
+
+struct SetPace : ToNode {
+  static constexpr const char* method = "setPace";
+  Pace pace;
+};
+
+struct Preload : ToNode {
+  static constexpr const char* method = "preload";
+  CircuitId id{};
+  CircuitSpec circuit;
+};
+
+struct Evict : ToNode {
+  static constexpr const char* method = "evict";
+  CircuitId id{};
+};
+
+using Request = std::variant<Hello, Enrol, Join, Report, Deliver, Leave, GetManifest, ReadRange, BeginUpload, PutChunk,
+                             EndUpload, AddCircuit, GetCircuit, Submit, Watch, Order, Assign, Withdraw, SetPace, Preload, Evict>;
+
+/// An answer of the type that the request names, or an error.
+using Result = std::variant<Nothing, Text, Data, Chunks, Versions, Manifest, CircuitSpec, JobNews, Error>;
+
+/// Call it once, from any thread.
+using Reply = std::function<void(Result)>;
+
+// The forms in which the journal keeps these: each a message of the schema, so later fields can be added.
+[[nodiscard]] Bytes to_bytes(const CircuitSpec& circuit);
+[[nodiscard]] Bytes to_bytes(const Submission& submission);
+[[nodiscard]] CircuitSpec circuit_from_bytes(std::span<const std::byte> bytes);
+[[nodiscard]] Submission submission_from_bytes(std::span<const std::byte> bytes);
+
+}  // namespace proofmill::rpc

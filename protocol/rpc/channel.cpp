@@ -1,0 +1,176 @@
+#include "protocol/rpc/channel.hpp"
+
+#include <fmt/core.h>
+#include <kj/debug.h>
+
+#include <map>
+
+#include "protocol/rpc/codec.hpp"
+#include "protocol/rpc/mailbox.hpp"
+#include "protocol/rpc/transport.hpp"
+
+namespace proofmill::rpc {
+namespace {
+
+/// A coordinator that has answered nothing for this many keepalive intervals is given up.
+constexpr unsigned max_silent_intervals = 5;
+
+class NodeServer final : public capnp::DynamicCapability::Server {
+ public:
+  explicit NodeServer(std::function<void(Request)> take) : Server(node_schema()), take_(std::move(take)) {}
+  virtual ~NodeServer() = default;
+
+  kj::Promise<void> call(capnp::InterfaceSchema::Method method,
+                         capnp::CallContext<capnp::DynamicStruct, capnp::DynamicStruct> context) override {
+    take_(read_request(method, context.getParams()));
+    return kj::READY_NOW;
+  }
+
+ private:
+  std::function<void(Request)> take_;
+};
+
+kj::Own<kj::AsyncIoStream> dial(kj::AsyncIoContext& io, kj::TlsContext& tls, const std::string& address) {
+  auto dialled = io.provider->getNetwork()
+                     .parseAddress(address.c_str())
+                     .then([](kj::Own<kj::NetworkAddress> found) { return found->connect().attach(kj::mv(found)); })
+                     .then([&tls](kj::Own<kj::AsyncIoStream> plain) {
+                       auto buffered = kj::heap<BufferedStream>(kj::mv(plain));
+                       BufferedStream* const buffer = buffered;
+                       return tls.wrapClient(kj::mv(buffered), coordinator_name).then([buffer](kj::Own<kj::AsyncIoStream> secured) {
+                         buffer->gather_writes();
+                         return secured;
+                       });
+                     });
+  return io.provider->getTimer().timeoutAfter(handshake_timeout, kj::mv(dialled)).wait(io.waitScope);
+}
+
+std::exception_ptr explain(const kj::Exception& exception, const std::string& address) {
+  if (const auto refusal = to_error(exception)) return std::make_exception_ptr(*refusal);
+  const std::string_view text = exception.getDescription().cStr();
+  if (text.find("certificate") != std::string_view::npos || text.find("unknown ca") != std::string_view::npos) {
+    return std::make_exception_ptr(
+        environment_error(fmt::format("the server at {} and these credentials are not of one farm: {}", address, plain_cause(exception)),
+                          "use the config that `proofmill init` wrote for that coordinator"));
+  }
+  return std::make_exception_ptr(Unreachable(fmt::format("cannot reach the coordinator at {}: {}", address, plain_cause(exception))));
+}
+
+}  // namespace
+
+class Channel::Line {
+ public:
+  Line(kj::AsyncIoContext& io, Channel& channel, const Dialling& dialling, std::function<void(Request)> on_request)
+      : channel_(channel),
+        timer_(io.provider->getTimer()),
+        hello_{dialling.versions},
+        on_request_(std::move(on_request)),
+        tls_(make_tls(dialling.credentials)),
+        stream_(dial(io, *tls_, channel.address_)),
+        client_(*stream_),
+        coordinator_(client_.bootstrap().castAs<capnp::DynamicCapability>(coordinator_schema())) {
+    timer_.timeoutAfter(handshake_timeout, begin(hello_)).wait(io.waitScope);
+    watch_ = client_.onDisconnect().exclusiveJoin(keep_alive()).then([this] { channel_.close(); }).eagerlyEvaluate(nullptr);
+  }
+
+  void send(const Request& request, const Reply& reply) {
+    const std::uint64_t number = next_call_++;
+    replies_.emplace(number, reply);
+    kj::evalNow([&] { return begin(request); })
+        .catch_([this](kj::Exception&& exception) -> Result {
+          if (auto refusal = to_error(exception)) return *refusal;
+          channel_.close();
+          return environment_error(fmt::format("lost the coordinator at {}: {}", channel_.address_, plain_cause(exception)));
+        })
+        .then([this, number](Result result) {
+          silent_intervals_ = 0;
+          if (const auto entry = replies_.extract(number)) entry.mapped()(std::move(result));
+        })
+        .detach([this](kj::Exception&& /*exception*/) { channel_.close(); });
+  }
+
+  void fail_calls() {
+    for (const auto& [number, reply] : std::exchange(replies_, {})) reply(environment_error("lost the coordinator at " + channel_.address_));
+  }
+
+ private:
+  kj::Promise<Result> begin(const Request& request) {
+    auto call = coordinator_.newRequest(method_of(request));
+    write_request(request, call);
+    if (std::holds_alternative<Join>(request)) call.set("node", capnp::DynamicCapability::Client(kj::heap<NodeServer>(on_request_)));
+    return call.send().then([type = request.index()](capnp::Response<capnp::DynamicStruct>&& response) { return read_result(type, response); });
+  }
+
+  // It counts intervals and not time, so a process that was frozen gives its coordinator a chance to answer.
+  kj::Promise<void> keep_alive() {
+    return timer_.afterDelay(keepalive_interval).then([this]() -> kj::Promise<void> {
+      if (++silent_intervals_ > max_silent_intervals) return kj::READY_NOW;
+      send(hello_, [this](const Result& result) {
+        if (std::holds_alternative<Error>(result)) channel_.close();
+      });
+      return keep_alive();
+    });
+  }
+
+  Channel& channel_;
+  kj::Timer& timer_;
+  Hello hello_;
+  std::function<void(Request)> on_request_;
+  kj::Own<kj::TlsContext> tls_;
+  kj::Own<kj::AsyncIoStream> stream_;
+  capnp::TwoPartyClient client_;
+  capnp::DynamicCapability::Client coordinator_;
+  std::map<std::uint64_t, Reply> replies_;
+  std::uint64_t next_call_ = 0;
+  unsigned silent_intervals_ = 0;
+  kj::Promise<void> watch_ = nullptr;
+};
+
+Channel::Channel(const Dialling& dialling, Port port, ChannelEvents events)
+    : address_(dialling.endpoint.address(port)), mailbox_(std::make_unique<Mailbox>()) {
+  std::promise<void> started;
+  std::future<void> connected = started.get_future();
+  thread_ = std::jthread([this, dialling, events = std::move(events), started = std::move(started)]() mutable {
+    kj::Maybe<kj::AsyncIoContext> context;
+    kj::Own<Line> line;
+    try {
+      line = kj::heap<Line>(context.emplace(kj::setupAsyncIo()), *this, dialling, events.on_request);
+    } catch (const kj::Exception& exception) {
+      started.set_exception(explain(exception, address_));
+      return;
+    }
+    line_ = line;
+    started.set_value();
+    mailbox_->serve(KJ_ASSERT_NONNULL(context));
+    line->fail_calls();
+    line = nullptr;
+    if (events.on_close) events.on_close();
+  });
+  connected.get();
+}
+
+Channel::~Channel() { close(); }
+
+void Channel::close() {
+  open_ = false;
+  mailbox_->close();
+}
+
+void Channel::send(Request request, const Reply& reply) {
+  if (!mailbox_->post([this, request = std::move(request), reply] { line_->send(request, reply); }))
+    reply(environment_error("lost the coordinator at " + address_));
+}
+
+std::future<Result> Channel::start(Request request) {
+  const auto promise = std::make_shared<std::promise<Result>>();
+  std::future<Result> future = promise->get_future();
+  send(std::move(request), [promise](Result result) { promise->set_value(std::move(result)); });
+  return future;
+}
+
+void Channel::raise(const Error& error) const {
+  if (!open_) throw Unreachable(error.what());
+  throw Error(error);
+}
+
+}  // namespace proofmill::rpc

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <atomic>
+#include <future>
+#include <memory>
+#include <thread>
+
+#include "protocol/requests.hpp"
+
+namespace proofmill::rpc {
+
+class Mailbox;
+
+/// The coordinator cannot be reached, or the connection broke. Trying again may work.
+class Unreachable : public Error {
+ public:
+  explicit Unreachable(const std::string& message)
+      : Error(ErrorKind::environment, message, "check that the coordinator is running, and the address in the config") {}
+};
+
+struct Dialling {
+  Endpoint endpoint;
+  Credentials credentials;
+  Versions versions = own_versions();
+};
+
+/// What a worker hears. Both are called on the channel's thread, and must not block.
+struct ChannelEvents {
+  std::function<void(Request)> on_request;
+  std::function<void()> on_close;
+};
+
+/// One connection to a coordinator, on a thread of its own. It closes when the coordinator falls silent. Safe to
+/// use from any thread.
+class Channel {
+ public:
+  /// Returns once both ends have accepted each other. Throws Unreachable, or the Error that it was refused with.
+  Channel(const Dialling& dialling, Port port, ChannelEvents events = {});
+  Channel(const Channel&) = delete;
+  Channel& operator=(const Channel&) = delete;
+  ~Channel();
+
+  [[nodiscard]] bool is_open() const { return open_; }
+
+  /// Every call that is under way fails.
+  void close();
+
+  /// Requests arrive in order. `reply` is called once, mostly on the channel's thread.
+  void send(Request request, const Reply& reply);
+
+  [[nodiscard]] std::future<Result> start(Request request);
+
+  /// The answer. Throws the coordinator's Error, or Unreachable.
+  template <class Answer>
+  Answer finish(std::future<Result> started) {
+    Result result = started.get();
+    if (const auto* error = std::get_if<Error>(&result)) raise(*error);
+    return std::get<Answer>(std::move(result));
+  }
+
+  template <class R>
+  typename R::Answer call(R request) {
+    return finish<typename R::Answer>(start(std::move(request)));
+  }
+
+ private:
+  class Line;
+
+  [[noreturn]] void raise(const Error& error) const;
+
+  std::string address_;
+  std::atomic<bool> open_ = true;
+  Line* line_ = nullptr;  ///< On the channel's thread.
+  std::unique_ptr<Mailbox> mailbox_;
+  std::jthread thread_;
+};
+
+}  // namespace proofmill::rpc

@@ -1,0 +1,34 @@
+#pragma once
+
+// Between plain values and Cap'n Proto's messages. What is read is checked: a reader throws on a list that is too
+// long, a number that is not finite or an enum that it does not know.
+
+#include <capnp/dynamic.h>
+
+#include "protocol/requests.hpp"
+
+namespace proofmill::rpc {
+
+[[nodiscard]] capnp::InterfaceSchema coordinator_schema();
+[[nodiscard]] capnp::InterfaceSchema node_schema();
+
+[[nodiscard]] const char* method_of(const Request& request);
+
+void write_request(const Request& request, capnp::DynamicStruct::Builder out);
+[[nodiscard]] Request read_request(capnp::InterfaceSchema::Method method, capnp::DynamicStruct::Reader in);
+
+/// An Error is thrown, as an exception that `to_error` undoes on the other side.
+void write_result(const Result& result, capnp::DynamicStruct::Builder out);
+
+/// `request` is the index of the request's type in its variant.
+[[nodiscard]] Result read_result(std::size_t request, capnp::DynamicStruct::Reader in);
+
+[[nodiscard]] kj::Exception to_exception(const Error& error);
+
+/// Nothing for a failure of the connection itself.
+[[nodiscard]] std::optional<Error> to_error(const kj::Exception& exception);
+
+/// An exception's cause, without the source text that kj puts around it.
+[[nodiscard]] std::string plain_cause(const kj::Exception& exception);
+
+}  // namespace proofmill::rpc

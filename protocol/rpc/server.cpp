@@ -1,0 +1,252 @@
+#include "protocol/rpc/server.hpp"
+
+#include <fmt/core.h>
+#include <openssl/err.h>
+#include <spdlog/spdlog.h>
+
+#include <future>
+#include <map>
+
+#include "base/text.hpp"
+#include "protocol/rpc/codec.hpp"
+#include "protocol/rpc/mailbox.hpp"
+#include "protocol/rpc/transport.hpp"
+
+namespace proofmill::rpc {
+namespace {
+
+/// Past this many, the oldest handshake makes room, so silent strangers cannot keep a worker out.
+constexpr std::size_t max_handshakes = 256;
+constexpr std::size_t max_connections = 16'384;
+constexpr std::size_t max_calls_in_flight = 4'096;
+constexpr std::size_t max_words_in_flight = 2 << 20;
+constexpr kj::Duration silence_timeout = 60 * kj::SECONDS;
+
+using ConnectionId = std::uint64_t;
+using Call = capnp::CallContext<capnp::DynamicStruct, capnp::DynamicStruct>;
+
+void require_common_version(const Versions& theirs) {
+  const Versions ours = own_versions();
+  if (theirs.oldest <= ours.newest && ours.oldest <= theirs.newest) return;
+  throw environment_error(
+      fmt::format("the coordinator (release {}) speaks versions {} to {} of the protocol, and this program (release {}) speaks {} to {}",
+                  ours.release, ours.oldest, ours.newest, printable(theirs.release), theirs.oldest, theirs.newest),
+      "upgrade the older one; upgrade a coordinator before its workers");
+}
+
+void require_allowed(const Request& request, Role role, Port port) {
+  std::visit(
+      [&]<class R>(const R& /*typed*/) {
+        if constexpr (requires { R::role; }) {
+          constexpr const char* holders[] = {"a worker that has yet to enrol", "a worker", "a client"};
+          if (R::role != role) {
+            throw environment_error(fmt::format("these credentials are those of {}, and only {} may call {}", holders[static_cast<int>(role)],
+                                                holders[static_cast<int>(R::role)], R::method),
+                                    "commands take client.toml, and workers take worker.toml");
+          }
+          if (R::port != port) throw bad_input(fmt::format("{} is not served on this port", R::method));
+        }
+      },
+      request);
+}
+
+struct Wire {
+  kj::Own<kj::AsyncIoStream> stream;
+  capnp::TwoPartyVatNetwork network;
+  capnp::RpcSystem<capnp::rpc::twoparty::VatId> system;
+
+  Wire(kj::Own<kj::AsyncIoStream> secured, Role role, capnp::Capability::Client bootstrap)
+      : stream(kj::mv(secured)),
+        network(*stream, capnp::rpc::twoparty::Side::SERVER, {.traversalLimitInWords = role == Role::guest ? 8U << 10 : 8U << 20}),
+        system(capnp::makeRpcServer(network, kj::mv(bootstrap))) {
+    system.setFlowLimit(max_words_in_flight);
+  }
+};
+
+struct Connection {
+  Role role{};
+  kj::TimePoint heard = kj::origin<kj::TimePoint>();
+  bool greeted = false;
+  std::unique_ptr<Session> session;
+  kj::Own<Wire> wire;
+  kj::Maybe<capnp::DynamicCapability::Client> node;
+  std::map<std::uint64_t, kj::Own<kj::PromiseFulfiller<Result>>> calls;
+  kj::Promise<void> watch = nullptr;
+};
+
+class Listener {
+ public:
+  Listener(kj::AsyncIoContext& io, std::shared_ptr<Mailbox> mailbox, const Endpoint& endpoint, Port port,
+           const Credentials& credentials, Server::Accept accept)
+      : timer_(io.provider->getTimer()),
+        mailbox_(std::move(mailbox)),
+        port_(port),
+        tls_(make_tls(credentials)),
+        accept_(std::move(accept)),
+        receiver_(io.provider->getNetwork().parseAddress(endpoint.address(port).c_str()).wait(io.waitScope)->listen()),
+        accepting_(accept_next().eagerlyEvaluate(nullptr)),
+        sweeping_(sweep().eagerlyEvaluate(nullptr)) {}
+
+ private:
+  class Bootstrap final : public capnp::DynamicCapability::Server {
+   public:
+    Bootstrap(Listener& listener, ConnectionId id) : Server(coordinator_schema()), listener_(listener), id_(id) {}
+    virtual ~Bootstrap() = default;
+
+    kj::Promise<void> call(capnp::InterfaceSchema::Method method, Call context) override {
+      try {
+        return listener_.call(id_, method, context);
+      } catch (const Error& error) {
+        return to_exception(error);
+      }
+    }
+
+   private:
+    Listener& listener_;
+    ConnectionId id_;
+  };
+
+  // Running out of descriptors fails an accept, and must not end the loop.
+  kj::Promise<void> accept_next() {
+    return receiver_->acceptAuthenticated()
+        .then([this](kj::AuthenticatedStream stream) -> kj::Promise<void> {
+                shake_hands(kj::mv(stream));
+                return kj::READY_NOW;
+              })
+        .catch_([this](kj::Exception&& exception) {
+                spdlog::warn("cannot accept a connection: {}", plain_cause(exception));
+                if (!handshakes_.empty()) handshakes_.erase(handshakes_.begin());
+                return timer_.afterDelay(100 * kj::MILLISECONDS);
+              })
+        .then([this] { return accept_next(); });
+  }
+
+  void shake_hands(kj::AuthenticatedStream plain) {
+    if (handshakes_.size() >= max_handshakes) handshakes_.erase(handshakes_.begin());
+    const ConnectionId id = next_id_++;
+    const std::string address = plain.peerIdentity->toString().cStr();
+    auto buffered = kj::heap<BufferedStream>(kj::mv(plain.stream));
+    BufferedStream* const buffer = buffered;
+    plain.stream = kj::mv(buffered);
+    auto handshake =
+        timer_.timeoutAfter(handshake_timeout, tls_->wrapServer(kj::mv(plain)))
+            .then([=, this](kj::AuthenticatedStream secured) {
+              buffer->gather_writes();
+              admit(id, address, kj::mv(secured));
+            })
+            .catch_([address](kj::Exception&& exception) {
+              ERR_clear_error();
+              spdlog::debug("turned {} away: {}", address, plain_cause(exception));
+            })
+            .then([this, id] { mailbox_->post([this, id] { handshakes_.erase(id); }); });
+    handshakes_.emplace(id, handshake.eagerlyEvaluate(nullptr));
+  }
+
+  void admit(ConnectionId id, const std::string& address, kj::AuthenticatedStream secured) {
+    const auto identity = Identity::parse(kj::downcast<kj::TlsPeerIdentity>(*secured.peerIdentity).getCommonName().cStr());
+    if (!identity || connections_.size() >= max_connections) return;
+    const Peer peer{*identity, address,
+                    [this, mailbox = mailbox_, id](Request request) {
+                      mailbox->post([this, id, request = std::move(request)] { send(id, request); });
+                    },
+                    [this, mailbox = mailbox_, id] { mailbox->post([this, id] { connections_.erase(id); }); }};
+    auto session = accept_(peer);
+    Connection& connection = connections_[id];
+    connection.role = identity->role;
+    connection.heard = timer_.now();
+    connection.session = std::move(session);
+    connection.wire = kj::heap<Wire>(kj::mv(secured.stream), identity->role, capnp::DynamicCapability::Client(kj::heap<Bootstrap>(*this, id)));
+    connection.watch = connection.wire->network.onDisconnect().then([close = peer.close] { close(); }).eagerlyEvaluate(nullptr);
+  }
+
+  kj::Promise<void> call(ConnectionId id, capnp::InterfaceSchema::Method method, Call context) {
+    const auto found = connections_.find(id);
+    if (found == connections_.end()) throw environment_error("the connection is closed");
+    Connection& connection = found->second;
+    if (connection.role != Role::guest) connection.heard = timer_.now();  // A guest's stay is short.
+    if (connection.calls.size() >= max_calls_in_flight) throw environment_error("too many calls are under way on one connection");
+    Request request = read_request(method, context.getParams());
+    if (const auto* hello = std::get_if<Hello>(&request)) {
+      require_common_version(hello->versions);
+      connection.greeted = true;
+    }
+    if (!connection.greeted) throw bad_input("a connection must begin with hello");
+    require_allowed(request, connection.role, port_);
+    if (std::holds_alternative<Join>(request)) connection.node = context.getParams().get("node").as<capnp::DynamicCapability>();
+    context.releaseParams();
+
+    const std::uint64_t number = next_call_++;
+    connection.session->handle(std::move(request), [this, mailbox = mailbox_, id, number](Result result) {
+      mailbox->post([this, id, number, result = std::move(result)]() mutable { answer(id, number, std::move(result)); });
+    });
+    auto [promise, fulfiller] = kj::newPromiseAndFulfiller<Result>();
+    connection.calls.emplace(number, kj::mv(fulfiller));
+    return promise.then([context](const Result& result) mutable { write_result(result, context.getResults()); });
+  }
+
+  void answer(ConnectionId id, std::uint64_t number, Result result) {
+    const auto found = connections_.find(id);
+    if (found == connections_.end()) return;
+    if (auto call = found->second.calls.extract(number)) call.mapped()->fulfill(std::move(result));
+  }
+
+  void send(ConnectionId id, const Request& request) {
+    const auto found = connections_.find(id);
+    if (found == connections_.end()) return;
+    KJ_IF_MAYBE(node, found->second.node) {
+      auto call = node->newRequest(method_of(request));
+      write_request(request, call);
+      call.send().ignoreResult().detach([this, mailbox = mailbox_, id](kj::Exception&& /*exception*/) {
+        mailbox->post([this, id] { connections_.erase(id); });
+      });
+    }
+  }
+
+  kj::Promise<void> sweep() {
+    return timer_.afterDelay(silence_timeout / 4).then([this] {
+      mailbox_->post([this] {
+        std::erase_if(connections_, [this](const auto& entry) { return timer_.now() - entry.second.heard > silence_timeout; });
+      });
+      return sweep();
+    });
+  }
+
+  kj::Timer& timer_;
+  std::shared_ptr<Mailbox> mailbox_;
+  Port port_;
+  kj::Own<kj::TlsContext> tls_;
+  Server::Accept accept_;
+  ConnectionId next_id_ = 0;
+  std::uint64_t next_call_ = 0;
+  std::map<ConnectionId, Connection> connections_;
+  std::map<ConnectionId, kj::Promise<void>> handshakes_;
+  kj::Own<kj::ConnectionReceiver> receiver_;
+  kj::Promise<void> accepting_, sweeping_;
+};
+
+}  // namespace
+
+Server::Server(const Endpoint& endpoint, Port port, const Credentials& credentials, Accept accept)
+    : mailbox_(std::make_shared<Mailbox>()) {
+  std::promise<void> started;
+  std::future<void> listening = started.get_future();
+  thread_ = std::jthread([=, this, accept = std::move(accept), started = std::move(started)]() mutable {
+    kj::AsyncIoContext io = kj::setupAsyncIo();
+    kj::Own<Listener> listener;
+    try {
+      listener = kj::heap<Listener>(io, mailbox_, endpoint, port, credentials, std::move(accept));
+    } catch (const kj::Exception& exception) {
+      started.set_exception(std::make_exception_ptr(
+          environment_error(fmt::format("cannot listen on {}: {}", endpoint.address(port), plain_cause(exception)),
+                            "`listen` in the coordinator's config must be an address of this host, with free ports")));
+      return;
+    }
+    started.set_value();
+    mailbox_->serve(io);
+  });
+  listening.get();
+}
+
+Server::~Server() { mailbox_->close(); }
+
+}  // namespace proofmill::rpc

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+#include <thread>
+
+#include "protocol/requests.hpp"
+
+namespace proofmill::rpc {
+
+class Mailbox;
+
+/// One accepted connection. Its functions are safe from any thread, and do nothing once it has closed.
+struct Peer {
+  Identity identity;
+  std::string address;
+  std::function<void(Request)> send;  ///< To a worker that has joined. There is no answer.
+  std::function<void()> close;
+};
+
+/// Serves one connection, and ends with it. It runs on the server's thread, so it must not block.
+class Session {
+ public:
+  virtual ~Session() = default;
+
+  /// The peer has a version in common, and its role allows the request. An Error that this throws is the answer.
+  virtual void handle(Request request, Reply reply) = 0;
+};
+
+/// Serves one of the coordinator's ports, on a thread of its own.
+class Server {
+ public:
+  using Accept = std::function<std::unique_ptr<Session>(const Peer&)>;
+
+  /// Returns once it is listening, or throws.
+  Server(const Endpoint& endpoint, Port port, const Credentials& credentials, Accept accept);
+  Server(const Server&) = delete;
+  Server& operator=(const Server&) = delete;
+  ~Server();
+
+ private:
+  std::shared_ptr<Mailbox> mailbox_;
+  std::jthread thread_;
+};
+
+}  // namespace proofmill::rpc

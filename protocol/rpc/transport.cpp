@@ -1,0 +1,72 @@
+#include "protocol/rpc/transport.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace proofmill::rpc {
+namespace {
+
+constexpr std::size_t read_buffer_bytes = 64 << 10;
+constexpr std::size_t write_buffer_bytes = 256 << 10;
+
+}  // namespace
+
+kj::Own<kj::TlsContext> make_tls(const Credentials& credentials) {
+  const kj::TlsCertificate ca{kj::StringPtr(credentials.ca.c_str())};
+  const kj::TlsKeypair pair{kj::TlsPrivateKey(kj::StringPtr(credentials.key.c_str())),
+                            kj::TlsCertificate(kj::StringPtr(credentials.certificate.c_str()))};
+  kj::TlsContext::Options options;
+  options.useSystemTrustStore = false;
+  options.verifyClients = true;
+  options.trustedCertificates = kj::arrayPtr(&ca, 1);
+  options.minVersion = kj::TlsVersion::TLS_1_2;
+  options.defaultKeypair = pair;
+  return kj::heap<kj::TlsContext>(options);
+}
+
+kj::Promise<std::size_t> BufferedStream::tryRead(void* buffer, std::size_t least, std::size_t most) {
+  auto* const out = static_cast<kj::byte*>(buffer);
+  const std::size_t taken = std::min(most, unread_.size());
+  std::copy_n(unread_.begin(), taken, out);
+  unread_ = unread_.slice(taken, unread_.size());
+  if (taken >= least) return taken;
+  if (input_ == nullptr) input_ = kj::heapArray<kj::byte>(read_buffer_bytes);
+  return inner_->tryRead(input_.begin(), 1, input_.size()).then([=, this](std::size_t count) -> kj::Promise<std::size_t> {
+    if (count == 0) return taken;
+    unread_ = input_.slice(0, count);
+    return tryRead(out + taken, least - taken, most - taken).then([taken](std::size_t more) { return taken + more; });
+  });
+}
+
+kj::Promise<void> BufferedStream::write(const void* buffer, std::size_t size) {
+  if (!gathering_) return inner_->write(buffer, size);
+  const auto* const bytes = static_cast<const kj::byte*>(buffer);
+  filling_.insert(filling_.end(), bytes, bytes + size);
+  return gathered();
+}
+
+kj::Promise<void> BufferedStream::write(kj::ArrayPtr<const kj::ArrayPtr<const kj::byte>> pieces) {
+  if (!gathering_) return inner_->write(pieces);
+  for (const auto& piece : pieces) filling_.insert(filling_.end(), piece.begin(), piece.end());
+  return gathered();
+}
+
+// A flush that fails stays under way, so its error meets the writer when the buffer is next full. The reader
+// learns of a broken connection sooner.
+kj::Promise<void> BufferedStream::gathered() {
+  if (!std::exchange(flushing_, true)) flushed_ = kj::evalLast([this] { return flush(); }).fork();
+  if (filling_.size() < write_buffer_bytes) return kj::READY_NOW;
+  return flushed_.addBranch();
+}
+
+kj::Promise<void> BufferedStream::flush() {
+  if (filling_.empty()) {
+    flushing_ = false;
+    return kj::READY_NOW;
+  }
+  sending_.clear();
+  sending_.swap(filling_);
+  return inner_->write(sending_.data(), sending_.size()).then([this] { return flush(); });
+}
+
+}  // namespace proofmill::rpc

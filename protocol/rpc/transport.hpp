@@ -1,0 +1,51 @@
+#pragma once
+
+// What both ends of a connection share.
+
+#include <capnp/rpc-twoparty.h>
+#include <kj/compat/tls.h>
+
+#include <vector>
+
+#include "protocol/credentials.hpp"
+
+namespace proofmill::rpc {
+
+/// A dialler says hello at this interval, and either end gives up on one that is silent for much longer.
+inline constexpr kj::Duration keepalive_interval = 3 * kj::SECONDS;
+inline constexpr kj::Duration handshake_timeout = 5 * kj::SECONDS;
+
+/// Trusts the farm's CA and no other, and asks every peer for a certificate.
+[[nodiscard]] kj::Own<kj::TlsContext> make_tls(const Credentials& credentials);
+
+/// Lies beneath TLS, which reads and writes a record at a time, and makes few large system calls of those.
+class BufferedStream final : public kj::AsyncIoStream {
+ public:
+  explicit BufferedStream(kj::Own<kj::AsyncIoStream> inner) : inner_(kj::mv(inner)) {}
+  BufferedStream(const BufferedStream&) = delete;
+  BufferedStream& operator=(const BufferedStream&) = delete;
+  ~BufferedStream() noexcept(false) override = default;
+
+  /// Until this, writes go straight out, so that the alert of a failed handshake does.
+  void gather_writes() { gathering_ = true; }
+
+  kj::Promise<std::size_t> tryRead(void* buffer, std::size_t least, std::size_t most) override;
+  kj::Promise<void> write(const void* buffer, std::size_t size) override;
+  kj::Promise<void> write(kj::ArrayPtr<const kj::ArrayPtr<const kj::byte>> pieces) override;
+  kj::Promise<void> whenWriteDisconnected() override { return inner_->whenWriteDisconnected(); }
+  void shutdownWrite() override { inner_->shutdownWrite(); }
+
+ private:
+  kj::Promise<void> gathered();
+  kj::Promise<void> flush();
+
+  kj::Own<kj::AsyncIoStream> inner_;
+  kj::Array<kj::byte> input_;
+  kj::ArrayPtr<kj::byte> unread_;
+  std::vector<kj::byte> filling_, sending_;
+  bool gathering_ = false;
+  bool flushing_ = false;
+  kj::ForkedPromise<void> flushed_ = nullptr;
+};
+
+}  // namespace proofmill::rpc
