@@ -44,7 +44,7 @@ void fields(auto& io, ErrorFields& x) {
 template <class T>
 void write_struct(const T& value, DynamicStruct::Builder out);
 
-class Writer {
+class Writer : FieldVisitor {
  public:
   explicit Writer(DynamicStruct::Builder out) : out_(out) {}
 
@@ -153,7 +153,7 @@ T read_value(const char* name, const DynamicValue::Reader& in, std::size_t limit
   }
 }
 
-class Reader {
+class Reader : FieldVisitor {
  public:
   explicit Reader(DynamicStruct::Reader in) : in_(in) {}
 

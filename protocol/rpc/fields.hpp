@@ -9,6 +9,9 @@ namespace proofmill::rpc {
 
 inline constexpr std::size_t any_size = SIZE_MAX;
 
+/// The base of both, through which they find the functions below.
+struct FieldVisitor {};
+
 void fields(auto& /*io*/, Nothing& /*value*/) {}
 void fields(auto& /*io*/, Leave& /*value*/) {}
 void fields(auto& io, Text& x) { io("text", x.text, any_size); }

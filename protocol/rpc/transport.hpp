@@ -22,9 +22,6 @@ inline constexpr kj::Duration handshake_timeout = 5 * kj::SECONDS;
 class BufferedStream final : public kj::AsyncIoStream {
  public:
   explicit BufferedStream(kj::Own<kj::AsyncIoStream> inner) : inner_(kj::mv(inner)) {}
-  BufferedStream(const BufferedStream&) = delete;
-  BufferedStream& operator=(const BufferedStream&) = delete;
-  ~BufferedStream() noexcept(false) override = default;
 
   /// Until this, writes go straight out, so that the alert of a failed handshake does.
   void gather_writes() { gathering_ = true; }

@@ -1,0 +1,54 @@
+#include "coordinator/audit.hpp"
+
+#include <algorithm>
+
+#include "base/stopwatch.hpp"
+
+namespace proofmill {
+namespace {
+
+/// A larger batch saves next to nothing, and makes its first proof wait.
+constexpr std::size_t max_batch = 256;
+
+/// Whether its proof is still to be checked.
+bool hold_to_request(Audit& audit) {
+  try {
+    Expectation expected = audit.job->expect(audit.result.partition.index);
+    if (expected.input && *expected.input != audit.input) audit.fault = "it was made from another input";
+    if (expected.signals) audit.result.signals = std::move(*expected.signals);
+  } catch (...) {
+    audit.trouble = current_error();
+  }
+  return !audit.fault && !audit.trouble;
+}
+
+}  // namespace
+
+std::vector<Audit> take_batch(std::deque<Audit>& waiting) {
+  const auto end = waiting.begin() + static_cast<std::ptrdiff_t>(std::min(waiting.size(), max_batch));
+  const auto others = std::stable_partition(waiting.begin(), end, [verifier = waiting.front().job->verifier](const Audit& audit) {
+    return audit.job->verifier == verifier;
+  });
+  std::vector<Audit> batch(std::make_move_iterator(waiting.begin()), std::make_move_iterator(others));
+  waiting.erase(waiting.begin(), others);
+  return batch;
+}
+
+void verify_batch(std::vector<Audit>& batch) {
+  const Stopwatch watch;
+  std::vector<Audit*> checked;
+  std::vector<Claim> claims;
+  for (Audit& audit : batch) {
+    if (!hold_to_request(audit)) continue;
+    checked.push_back(&audit);
+    claims.push_back({audit.result.signals, audit.result.proof});
+  }
+  auto faults = batch.front().job->verifier->find_faults(claims);
+  const double ms = watch.elapsed_ms() / static_cast<double>(batch.size());
+  for (std::size_t i = 0; i < checked.size(); ++i) {
+    checked[i]->fault = std::move(faults[i]);
+    checked[i]->result.trace.phases.push_back({"verify", ms});
+  }
+}
+
+}  // namespace proofmill

@@ -1,0 +1,183 @@
+#include "coordinator/dispatcher.hpp"
+
+#include <algorithm>
+
+namespace proofmill {
+namespace {
+
+constexpr JobId test_job{0};
+constexpr std::uint64_t test_attempt_bit = std::uint64_t{1} << 63;
+constexpr std::size_t max_traces = 20'000;
+
+}  // namespace
+
+Dispatcher::Dispatcher(Options options, Outlet& outlet)
+    : options_(std::move(options)), outlet_(outlet), scheduler_(options_.limits, options_.first_attempt) {}
+
+void Dispatcher::open_job(std::shared_ptr<const OpenJob> job, std::span<const std::uint32_t> settled, TimePoint now) {
+  const JobSpec spec = job->spec;
+  scheduler_.add_job(spec, settled, now);
+  jobs_.emplace(spec.id, Entry{std::move(job), spec.partitions - static_cast<std::uint32_t>(settled.size())});
+}
+
+void Dispatcher::cancel_job(JobId job, TimePoint now) {
+  scheduler_.cancel_job(job, now);
+  jobs_.erase(job);
+  started_.erase(job);
+}
+
+void Dispatcher::node_joined(NodeId node, const NodeFacts& facts, std::span<const HeldAttempt> held, TimePoint now) {
+  Node& entry = nodes_[node];
+  entry = {std::max(1U, static_cast<std::uint32_t>(facts.devices.size())), entry.drained};
+  end_test(node, false, now);
+  scheduler_.set_draining(node, entry.drained, now);
+  scheduler_.node_joined(node, facts, held, now);
+}
+
+void Dispatcher::node_reported(NodeId node, const NodeReport& report, TimePoint now) {
+  nodes_[node].report = report;
+  scheduler_.node_reported(node, report, now);
+}
+
+void Dispatcher::node_forecast(NodeId node, const Forecast& forecast, TimePoint now) {
+  nodes_[node].forecast = forecast;
+  scheduler_.node_forecast(node, forecast, now);
+}
+
+void Dispatcher::node_leaving(NodeId node, TimePoint now) {
+  nodes_[node].leaving = true;
+  scheduler_.set_draining(node, true, now);
+}
+
+void Dispatcher::node_left(NodeId node, TimePoint now) {
+  tests_.erase(node);
+  scheduler_.node_left(node, now);
+}
+
+void Dispatcher::set_draining(NodeId node, bool draining, TimePoint now) {
+  nodes_[node].drained = draining;
+  scheduler_.set_draining(node, draining || nodes_[node].leaving, now);
+}
+
+void Dispatcher::remove_node(NodeId node, TimePoint now) {
+  tests_.erase(node);
+  nodes_.erase(node);
+  scheduler_.remove_node(node, now);
+}
+
+void Dispatcher::attempt_ended(NodeId node, AttemptResult result, const Digest& input, TimePoint now) {
+  if (result.partition.job == test_job) {
+    test_answered(node, std::move(result), now);
+    return;
+  }
+  if (result.ending == Ending::proved) {
+    if (traces_.size() == max_traces) traces_.pop_front();
+    traces_.push_back({node, result.trace});
+  }
+  if (!scheduler_.attempt_ended(node, result, now)) return;
+  if (const auto found = jobs_.find(result.partition.job); found != jobs_.end())
+    unverified_.push_back({node, found->second.job, std::move(result), input});
+}
+
+void Dispatcher::audited(std::vector<Audit> batch, TimePoint now) {
+  --batches_out_;
+  for (Audit& audit : batch) {
+    AttemptResult& result = audit.result;
+    if (audit.job->spec.id == test_job) {
+      test_audited(audit, now);
+    } else if (scheduler_.proof_judged(audit.node, result.attempt, audit.fault, now)) {
+      settle(audit.trouble ? Settled{result.partition, std::nullopt, *audit.trouble}
+                           : Settled{result.partition, audit.node,
+                                     Verified{std::move(result.proof), std::move(result.signals), std::move(result.trace.phases)}});
+    }
+  }
+}
+
+void Dispatcher::settle(Settled settled) {
+  const auto found = jobs_.find(settled.partition.job);
+  if (found == jobs_.end()) return;
+  if (--found->second.left == 0) {
+    started_.erase(found->first);
+    jobs_.erase(found);
+  }
+  outlet_.settled(std::move(settled));
+}
+
+void Dispatcher::step(TimePoint now) {
+  for (auto test = tests_.begin(); test != tests_.end();) {
+    const auto& [node, state] = *test++;
+    if (now > state.deadline) end_test(node, false, now);
+  }
+  for (const Decision& decision : scheduler_.decide(now)) {
+    std::visit([&](const auto& typed) { act(typed, now); }, decision);
+  }
+  for (; batches_out_ < options_.verifiers && !unverified_.empty(); ++batches_out_) outlet_.verify(take_batch(unverified_));
+}
+
+void Dispatcher::act(const decision::Assign& assign, TimePoint /*now*/) {
+  const auto found = jobs_.find(assign.partition.job);
+  if (found == jobs_.end()) return;
+  const auto& job = found->second.job;
+  started_.insert(found->first);
+  outlet_.assign(assign.node, {assign.attempt, assign.partition, job->spec.circuit, assign.priority, job->name}, job);
+}
+
+void Dispatcher::act(const decision::Withdraw& withdraw, TimePoint /*now*/) { outlet_.withdraw(withdraw); }
+
+void Dispatcher::act(const decision::Fail& fail, TimePoint /*now*/) { settle({fail.partition, std::nullopt, fail.cause}); }
+
+void Dispatcher::act(const decision::Expire& expire, TimePoint /*now*/) {
+  jobs_.erase(expire.job);
+  started_.erase(expire.job);
+  outlet_.expired(expire.job);
+}
+
+void Dispatcher::act(const decision::NodeChanged& change, TimePoint /*now*/) {
+  if (change.state == NodeState::lost) tests_.erase(change.node);
+  outlet_.node_changed(change);
+}
+
+void Dispatcher::act(const decision::Test& test, TimePoint now) {
+  const std::uint32_t devices = nodes_[test.node].devices;
+  Test& state = tests_[test.node] = {options_.make_test(devices), {}, devices, now + options_.limits.stall};
+  for (std::uint32_t device = 0; device < devices; ++device) {
+    const AttemptId attempt{test_attempt_bit | (options_.first_attempt + test_attempts_++)};
+    state.unanswered.emplace(attempt, device);
+    outlet_.assign(test.node, {attempt, {test_job, device}, state.job->spec.circuit, Priority::critical, state.job->name, device}, state.job);
+  }
+}
+
+void Dispatcher::test_answered(NodeId node, AttemptResult result, TimePoint now) {
+  const auto test = tests_.find(node);
+  if (test == tests_.end()) return;
+  const auto asked = test->second.unanswered.extract(result.attempt);
+  if (!asked) return;
+  if (result.ending != Ending::proved || result.partition.index != asked.mapped()) {
+    end_test(node, false, now);
+    return;
+  }
+  unverified_.push_back({node, test->second.job, std::move(result)});
+}
+
+void Dispatcher::test_audited(const Audit& audit, TimePoint now) {
+  const auto test = tests_.find(audit.node);
+  if (test == tests_.end() || test->second.job != audit.job) return;
+  const bool right = !audit.fault && !audit.trouble;
+  if (!right || --test->second.unverified == 0) end_test(audit.node, right, now);
+}
+
+void Dispatcher::end_test(NodeId node, bool passed, TimePoint now) {
+  const auto test = tests_.extract(node);
+  if (!test) return;
+  for (const auto& [attempt, device] : test.mapped().unanswered) outlet_.withdraw({node, attempt});
+  scheduler_.test_judged(node, passed, now);
+}
+
+LiveView Dispatcher::view() const {
+  LiveView view;
+  for (const auto& [id, node] : nodes_) view.nodes.emplace(id, LiveView::Node{scheduler_.standing(id), node.forecast, node.report});
+  for (const JobId job : started_) view.running.emplace(job, scheduler_.running(job));
+  return view;
+}
+
+}  // namespace proofmill

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "coordinator/scheduler.hpp"
+#include "proofs/verifier.hpp"
+#include "protocol/digest.hpp"
+
+namespace proofmill {
+
+/// What a partition's result is held to, taken from the request.
+struct Expectation {
+  std::optional<PublicSignals> signals;  ///< Absent where only synthesis can tell them.
+  std::optional<Digest> input;           ///< The hash of the bytes that the node must have synthesised.
+};
+
+/// A job as the dispatcher knows it. Where its inputs are is known to its maker, and to whoever passes its work
+/// to nodes.
+class OpenJob {
+ public:
+  virtual ~OpenJob() = default;
+
+  /// It may read a file, and throw.
+  [[nodiscard]] virtual Expectation expect(std::uint32_t partition) const = 0;
+
+  JobSpec spec;
+  std::string name;
+  std::shared_ptr<const Verifier> verifier;
+};
+
+}  // namespace proofmill

@@ -1,0 +1,172 @@
+#include "coordinator/ledger/blob_store.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "base/file_error.hpp"
+#include "base/text.hpp"
+
+namespace proofmill {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Beside a blob of several chunks: their hashes, end to end. The blob's name checks them, so they need no sync.
+constexpr const char* hashes_suffix = ".hashes";
+
+constexpr std::chrono::minutes resumable_for{15};
+
+}  // namespace
+
+Bytes StoredBlob::read(std::uint64_t offset, std::size_t size) const {
+  Bytes bytes(size);
+  std::error_code error;
+  if (offset > max_blob_bytes || !fs::exists(path, error) || !DiskFile::open_to_read(path).read(offset, bytes))
+    throw environment_error(fmt::format("the coordinator's file {} is missing or cut short", path));
+  return bytes;
+}
+
+BlobStore::Upload::Upload(BlobStore& store, Manifest manifest)
+    : store_(store),
+      manifest_(std::move(manifest)),
+      blob_(store.hold(manifest_.ref().digest)),
+      file_(store.open_for_upload(*blob_)),
+      missing_(manifest_.missing_from(file_)),
+      lacking_(manifest_.chunks.size()) {
+  for (const std::uint32_t chunk : missing_) lacking_[chunk] = true;
+  if (!missing_.empty()) reserve_room();
+}
+
+// Blobs leave room for the journal: only a job that ends there can free theirs.
+void BlobStore::Upload::reserve_room() {
+  const fs::space_info space = fs::space(store_.incoming_);
+  const std::uint64_t spare = std::min<std::uint64_t>(std::uint64_t{1} << 30, space.capacity / 8);
+  const std::uint64_t needed = std::min(manifest_.size, missing_.size() * chunk_bytes);
+  if (needed + spare > space.available) {
+    throw environment_error(fmt::format("the coordinator's disk is full: this needs {}, and {} is free beside the {} kept for the journal",
+                                        format_bytes(needed), format_bytes(space.available - std::min(spare, space.available)), format_bytes(spare)),
+                            "nothing was changed; make room in " + fs::path(store_.blobs_).parent_path().string());
+  }
+  if (fallocate(file_.descriptor(), FALLOC_FL_KEEP_SIZE, 0, static_cast<off_t>(manifest_.size)) != 0 && errno == ENOSPC)
+    throw file_error("write", file_.path());
+}
+
+void BlobStore::Upload::put(std::uint32_t chunk, std::span<const std::byte> bytes) {
+  if (!manifest_.matches(chunk, bytes))
+    throw bad_input(fmt::format("chunk {} does not match its hash", chunk), "the file probably changed while it was being sent");
+  file_.write(chunk * chunk_bytes, bytes);
+  const std::scoped_lock lock(mutex_);
+  lacking_[chunk] = false;
+}
+
+BlobHold BlobStore::Upload::finish() {
+  {
+    const std::scoped_lock lock(mutex_);
+    if (std::find(lacking_.begin(), lacking_.end(), true) != lacking_.end()) throw bad_input("an upload ended with chunks missing");
+  }
+  if (file_.size() != manifest_.size) file_.resize(manifest_.size);
+  file_.sync();
+  if (manifest_.chunks.size() > 1) DiskFile::open_to_write(blob_->path + hashes_suffix).write(0, std::as_bytes(std::span(manifest_.chunks)));
+  const std::scoped_lock lock(store_.mutex_);
+  if (!blob_->whole && rename(file_.path().c_str(), blob_->path.c_str()) != 0) throw file_error("write", blob_->path);
+  blob_->whole = true;
+  store_.unsynced_ = true;
+  return blob_;
+}
+
+BlobStore::BlobStore(const std::string& folder) : blobs_(folder + "/blobs"), incoming_(folder + "/incoming") {
+  make_private_folder(blobs_);
+  make_private_folder(incoming_);
+}
+
+BlobHold BlobStore::hold(const Digest& digest) {
+  const std::scoped_lock lock(mutex_);
+  auto& entry = held_[digest];
+  if (BlobHold blob = entry.lock()) return blob;
+  BlobHold blob(new StoredBlob{digest, blobs_ + "/" + to_hex(digest)}, [this](const StoredBlob* ended) {
+    const std::unique_ptr<const StoredBlob> owned(ended);
+    const std::scoped_lock guard(mutex_);
+    released_.push_back(ended->digest);
+  });
+  entry = blob;
+  return blob;
+}
+
+DiskFile BlobStore::open_for_upload(const StoredBlob& blob) {
+  const std::scoped_lock lock(mutex_);
+  return DiskFile::open_to_write(blob.whole ? blob.path : partial_path(blob.digest));
+}
+
+BlobHold BlobStore::find(const Digest& digest) {
+  const std::scoped_lock lock(mutex_);
+  const auto found = held_.find(digest);
+  BlobHold blob = found == held_.end() ? nullptr : found->second.lock();
+  if (!blob || !blob->whole) throw bad_input("the coordinator has no blob " + to_hex(digest));
+  return blob;
+}
+
+BlobHold BlobStore::recover(const Digest& digest) {
+  BlobHold blob = hold(digest);
+  blob->whole = true;
+  return blob;
+}
+
+void BlobStore::drop_unheld() {
+  const std::scoped_lock lock(mutex_);
+  std::set<std::string> names;
+  for (const auto& [digest, blob] : held_) names.insert(to_hex(digest));
+  for (const fs::directory_entry& file : fs::directory_iterator(blobs_)) {
+    if (!names.contains(file.path().stem())) unlink(file.path().c_str());
+  }
+}
+
+Manifest BlobStore::manifest(const Digest& digest) {
+  const BlobHold blob = find(digest);
+  const DiskFile file = DiskFile::open_to_read(blob->path);
+  Manifest manifest{file.size(), std::vector<Digest>((file.size() + chunk_bytes - 1) / chunk_bytes)};
+  const bool listed = fs::exists(blob->path + hashes_suffix) &&
+                      DiskFile::open_to_read(blob->path + hashes_suffix).read(0, std::as_writable_bytes(std::span(manifest.chunks)));
+  return listed && manifest.ref().digest == digest ? manifest : Manifest::of(file);
+}
+
+void BlobStore::sync() {
+  if (!unsynced_.exchange(false)) return;
+  try {
+    sync_folder(blobs_);
+  } catch (...) {
+    unsynced_ = true;
+    throw;
+  }
+}
+
+void BlobStore::sweep(TimePoint now) {
+  const std::scoped_lock lock(mutex_);
+  for (const Digest& digest : std::exchange(released_, {})) {
+    const auto found = held_.find(digest);
+    if (found == held_.end() || !found->second.expired()) continue;
+    held_.erase(found);
+    const std::string path = blobs_ + "/" + to_hex(digest);
+    unlink(path.c_str());
+    unlink((path + hashes_suffix).c_str());
+  }
+  if (now < next_tidy_) return;
+  next_tidy_ = now + std::chrono::minutes(1);
+  drop_stale_uploads();
+}
+
+void BlobStore::drop_stale_uploads() {
+  std::set<std::string> stale;
+  std::error_code ignored;
+  for (const fs::directory_entry& file : fs::directory_iterator(incoming_, ignored)) {
+    if (file.last_write_time(ignored) < fs::file_time_type::clock::now() - resumable_for) stale.insert(file.path());
+  }
+  if (stale.empty()) return;
+  for (const auto& [digest, blob] : held_) stale.erase(partial_path(digest));
+  for (const std::string& path : stale) unlink(path.c_str());
+}
+
+}  // namespace proofmill

@@ -1,0 +1,92 @@
+#include "coordinator/ledger/bulk_session.hpp"
+
+namespace proofmill {
+namespace {
+
+constexpr std::size_t max_open_uploads = 16;
+
+/// One connection's uploads. A finished blob is held until the connection ends, so that a job can claim it.
+class Uploads {
+ public:
+  explicit Uploads(BlobStore& store) : store_(store) {}
+
+  rpc::Chunks begin(const Manifest& manifest) {
+    if (!manifest.is_well_formed()) throw bad_input("a manifest has the wrong number of hashes, or is for more than 1 TiB");
+    const auto upload = std::make_shared<BlobStore::Upload>(store_, manifest);
+    const std::scoped_lock lock(mutex_);
+    if (open_.size() >= max_open_uploads) throw bad_input("too many uploads are open on one connection");
+    open_[manifest.ref().digest] = upload;
+    return {upload->missing()};
+  }
+
+  std::shared_ptr<BlobStore::Upload> find(const Digest& blob) {
+    const std::scoped_lock lock(mutex_);
+    const auto found = open_.find(blob);
+    if (found == open_.end()) throw bad_input("no such upload has begun");
+    return found->second;
+  }
+
+  void end(const Digest& blob) {
+    BlobHold finished = find(blob)->finish();
+    const std::scoped_lock lock(mutex_);
+    open_.erase(blob);
+    finished_.insert(std::move(finished));
+  }
+
+ private:
+  BlobStore& store_;
+  std::mutex mutex_;
+  std::map<Digest, std::shared_ptr<BlobStore::Upload>> open_;
+  std::set<BlobHold> finished_;
+};
+
+rpc::Result serve(const rpc::Request& request, BlobStore& store, Uploads& uploads) {
+  if (const auto* get = std::get_if<rpc::GetManifest>(&request)) return store.manifest(get->blob);
+  if (const auto* begin = std::get_if<rpc::BeginUpload>(&request)) return uploads.begin(begin->manifest);
+  if (const auto* read = std::get_if<rpc::ReadRange>(&request)) {
+    if (read->size > chunk_bytes) throw bad_input("a range is larger than a chunk");
+    return rpc::Data{store.find(read->blob)->read(read->offset, read->size)};
+  }
+  if (const auto* put = std::get_if<rpc::PutChunk>(&request)) {
+    uploads.find(put->blob)->put(put->index, put->bytes);
+  } else {
+    uploads.end(std::get<rpc::EndUpload>(request).blob);
+  }
+  return rpc::Nothing{};
+}
+
+class BulkSession final : public rpc::Session {
+ public:
+  BulkSession(Identity peer, const Roster& roster, BlobStore& blobs, ThreadPool& threads)
+      : peer_(peer), roster_(roster), blobs_(blobs), threads_(threads), uploads_(std::make_shared<Uploads>(blobs)) {}
+
+  void handle(rpc::Request request, rpc::Reply reply) override {
+    if (peer_.role == Role::worker) roster_.require_enrolled(NodeId{peer_.id});
+    if (std::holds_alternative<rpc::Hello>(request)) {
+      reply(rpc::own_versions());
+      return;
+    }
+    threads_.run([&blobs = blobs_, uploads = uploads_, request = std::move(request), reply = std::move(reply)] {
+      try {
+        reply(serve(request, blobs, *uploads));
+      } catch (...) {
+        reply(current_error());
+      }
+    });
+  }
+
+ private:
+  Identity peer_;
+  const Roster& roster_;
+  BlobStore& blobs_;
+  ThreadPool& threads_;
+  std::shared_ptr<Uploads> uploads_;
+};
+
+}  // namespace
+
+std::unique_ptr<rpc::Session> make_bulk_session(Identity peer, const Roster& roster, BlobStore& blobs, ThreadPool& threads) {
+  return std::make_unique<BulkSession>(peer, roster, blobs, threads);
+}
+
+}  // namespace proofmill

@@ -1,0 +1,168 @@
+#include "coordinator/ledger/circuit_book.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "coordinator/ledger/views.hpp"
+#include "proofs/groth16/circom/json.hpp"
+#include "proofs/groth16/circom/zkey.hpp"
+#include "proofs/groth16/verifier.hpp"
+
+namespace proofmill {
+namespace {
+
+constexpr std::size_t max_circuits = 10'000;
+
+/// The key, or a recipe's verifying key, comes first.
+std::vector<Digest> blobs_of(const CircuitSpec& spec) {
+  std::vector<Digest> digests;
+  for (const auto& blob : {spec.key, spec.verifying_key, spec.program}) {
+    if (blob) digests.push_back(blob->digest);
+  }
+  return digests;
+}
+
+/// The shape and the verifier come from the stored file, not from the client's word.
+void read_key(FarmCircuit& circuit) {
+  const std::string& path = circuit.blobs.at(0)->path;
+  if (const auto& recipe = circuit.spec.recipe) {
+    circuit.spec.shape = groth16::shape_of(*recipe);
+    circuit.verifier = groth16::make_verifier(circom::read_verifying_key(path));
+    return;
+  }
+  const circom::Zkey key(path);
+  circuit.spec.shape = key.shape();
+  circuit.verifier = groth16::make_verifier(key.read_verifying_key());
+}
+
+void send_preload(const NodeBook::Visit& visit, const FarmCircuit& circuit) {
+  const auto& taken = visit.facts.circuits;
+  if (taken.empty() || std::ranges::find(taken, circuit.spec.name) != taken.end()) visit.peer.send(rpc::Preload{{}, circuit.id, circuit.spec});
+}
+
+}  // namespace
+
+CircuitBook::CircuitBook(LedgerContext& context, const NodeBook& nodes) : context_(context), nodes_(nodes) {
+  for (Rows rows = context_.database.query("SELECT id, spec, name FROM circuits"); rows.next();) {
+    const auto circuit = std::make_shared<FarmCircuit>(rows.number<CircuitId>(0), rpc::circuit_from_bytes(rows.bytes(1)));
+    for (const Digest& digest : blobs_of(circuit->spec)) circuit->blobs.push_back(context_.blobs.recover(digest));
+    try {
+      read_key(*circuit);
+    } catch (const Error& error) {
+      circuit->damage = environment_error(fmt::format("the stored key of {} is unusable: {}", circuit->spec.name, error.what()), "add the circuit again");
+      spdlog::error("{}", circuit->damage->what());
+    }
+    if (rows.is_null(2)) nameless_.insert(circuit->id);
+    announce(circuit);
+  }
+}
+
+void CircuitBook::announce(const std::shared_ptr<const FarmCircuit>& circuit) {
+  circuits_.emplace(circuit->id, circuit);
+  context_.tell([id = circuit->id, cost = CircuitCost{circuit->spec.name, circuit->spec.key_bytes(), circuit->spec.shape.domain()}](
+                    Dispatcher& dispatcher, TimePoint /*now*/) { dispatcher.add_circuit(id, cost); });
+}
+
+std::shared_ptr<const FarmCircuit> CircuitBook::named(const std::string& name) const {
+  Rows rows = context_.database.query("SELECT id FROM circuits WHERE name = ?", name);
+  const auto found = rows.next() ? circuits_.find(rows.number<CircuitId>(0)) : circuits_.end();
+  return found == circuits_.end() ? nullptr : found->second;
+}
+
+std::shared_ptr<const FarmCircuit> CircuitBook::require(const std::string& name) const {
+  if (auto circuit = named(name)) return circuit;
+  throw bad_input("no circuit is named " + excerpt(name), "`proofmill circuit list` shows them, and `circuit add` adds one");
+}
+
+std::optional<CircuitId> CircuitBook::take_name(const std::string& name) {
+  Rows rows = context_.database.query("UPDATE circuits SET name = NULL WHERE name = ? RETURNING id", name);
+  return rows.next() ? std::optional(rows.number<CircuitId>(0)) : std::nullopt;
+}
+
+void CircuitBook::add(const CircuitSpec& spec, const rpc::Reply& reply) {
+  check_name("circuit", spec.name);
+  if (spec.key.has_value() == spec.recipe.has_value() || spec.recipe.has_value() != spec.verifying_key.has_value())
+    throw bad_input("a circuit needs either a key, or a recipe and a verifying key");
+  if (circuits_.size() >= max_circuits) throw environment_error("the farm has 10,000 circuits, which is the limit", "remove some");
+  const auto circuit = std::make_shared<FarmCircuit>(CircuitId{}, spec);
+  for (const Digest& digest : blobs_of(spec)) circuit->blobs.push_back(context_.blobs.find(digest));
+  read_key(*circuit);
+  // Adding it again has mended its files, and nodes can keep what they have loaded.
+  if (const auto same = named(spec.name); same && !same->damage && rpc::to_bytes(same->spec) == rpc::to_bytes(circuit->spec)) {
+    reply(view::circuit(context_.database, same->id));
+    return;
+  }
+  context_.journal.request(reply, [this, circuit, reply]() -> Journal::Then {
+    Database& database = context_.database;
+    const auto replaced = take_name(circuit->spec.name);
+    const bool preloaded = database.query("SELECT 1 FROM circuits WHERE id = ? AND preloaded", replaced).next();
+    database.run("INSERT INTO circuits (name, spec, added, preloaded) VALUES (?, ?, ?, ?)", circuit->spec.name, rpc::to_bytes(circuit->spec), unix_ms(), preloaded);
+    return [=, this, id = static_cast<CircuitId>(database.last_id())] {
+      circuit->id = id;
+      announce(circuit);
+      if (replaced) {
+        nameless_.insert(*replaced);
+        tell_nodes(*circuits_.at(*replaced), false);
+      }
+      if (preloaded) tell_nodes(*circuit, true);
+      spdlog::info("circuit {} {}", circuit->spec.name, replaced ? "replaced" : "added");
+      reply(view::circuit(context_.database, id));
+    };
+  });
+}
+
+void CircuitBook::remove(const std::string& name, const rpc::Reply& reply) {
+  context_.journal.request(reply, [=, this]() -> Journal::Then {
+    const CircuitId id = require(name)->id;
+    [[maybe_unused]] const auto taken = take_name(name);
+    return [=, this] {
+      nameless_.insert(id);
+      spdlog::info("circuit {} removed", name);
+      reply(view::texts({{"circuit", name}}));
+    };
+  });
+}
+
+void CircuitBook::set_preloaded(const std::string& name, bool preloaded, const rpc::Reply& reply) {
+  context_.journal.request(reply, [=, this]() -> Journal::Then {
+    const auto circuit = require(name);
+    context_.database.run("UPDATE circuits SET preloaded = ? WHERE id = ?", preloaded, circuit->id);
+    return [=, this] {
+      tell_nodes(*circuit, preloaded);
+      reply(view::circuit(context_.database, circuit->id));
+    };
+  });
+}
+
+void CircuitBook::tell_nodes(const FarmCircuit& circuit, bool preload) const {
+  for (const auto& [node, visit] : nodes_.visits()) {
+    if (preload) {
+      send_preload(visit, circuit);
+    } else {
+      visit.peer.send(rpc::Evict{{}, circuit.id});
+    }
+  }
+}
+
+void CircuitBook::preload_on(const NodeBook::Visit& visit) const {
+  for (Rows rows = context_.database.query("SELECT id FROM circuits WHERE preloaded AND name IS NOT NULL"); rows.next();)
+    send_preload(visit, *circuits_.at(rows.number<CircuitId>(0)));
+}
+
+void CircuitBook::collect() {
+  std::erase_if(nameless_, [this](CircuitId id) {
+    if (circuits_.at(id).use_count() > 1) return false;
+    const auto circuit = circuits_.extract(id).mapped();
+    tell_nodes(*circuit, false);
+    context_.tell([id](Dispatcher& dispatcher, TimePoint /*now*/) { dispatcher.remove_circuit(id); });
+    context_.journal.record([this, circuit]() -> Journal::Then {
+      context_.database.run("DELETE FROM circuits WHERE id = ?", circuit->id);
+      return [circuit] { spdlog::debug("the files of an old {} are let go", circuit->spec.name); };
+    });
+    return true;
+  });
+}
+
+}  // namespace proofmill

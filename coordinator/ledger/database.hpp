@@ -1,0 +1,97 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "base/buffer.hpp"
+#include "base/error.hpp"
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+namespace proofmill {
+
+/// SQLite failed, as it does on a full disk. Its transaction is lost.
+class DatabaseError : public Error {
+ public:
+  explicit DatabaseError(const std::string& message) : Error(ErrorKind::environment, message) {}
+};
+
+/// One run of a statement.
+class Rows {
+ public:
+  explicit Rows(sqlite3_stmt* statement);
+
+  /// Moves to the first row, and then to each later one.
+  [[nodiscard]] bool next();
+
+  [[nodiscard]] bool is_null(int column) const;
+  [[nodiscard]] std::string text(int column) const;
+  [[nodiscard]] Bytes bytes(int column) const;
+
+  template <class T = std::int64_t>
+  [[nodiscard]] T number(int column) const {
+    return static_cast<T>(integer(column));
+  }
+
+  template <class T>
+  void bind(int place, const T& value) {
+    if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T>) {
+      bind_integer(place, static_cast<std::int64_t>(value));
+    } else if constexpr (std::is_convertible_v<T, std::string_view>) {
+      bind_text(place, value);
+    } else if constexpr (requires { value.has_value(); }) {
+      if (value) bind(place, *value);
+    } else {
+      bind_bytes(place, std::as_bytes(std::span(value)));
+    }
+  }
+
+ private:
+  [[nodiscard]] std::int64_t integer(int column) const;
+  void bind_integer(int place, std::int64_t value);
+  void bind_text(int place, std::string_view value);
+  void bind_bytes(int place, std::span<const std::byte> value);
+
+  std::unique_ptr<sqlite3_stmt, void (*)(sqlite3_stmt*)> statement_;
+};
+
+/// A SQLite file, for one thread at a time. Statements are literals, and each is prepared once.
+class Database {
+ public:
+  explicit Database(const std::string& path);
+
+  /// An empty optional is NULL.
+  template <class... Values>
+  [[nodiscard]] Rows query(const char* sql, const Values&... values) {
+    Rows rows(prepared(sql));
+    [[maybe_unused]] int place = 0;
+    (rows.bind(++place, values), ...);
+    return rows;
+  }
+
+  /// Returns how many rows it changed.
+  template <class... Values>
+  int run(const char* sql, const Values&... values) {
+    [[maybe_unused]] const bool has_row = query(sql, values...).next();
+    return changes();
+  }
+
+  void script(const char* sql);
+  void roll_back();
+  [[nodiscard]] std::int64_t last_id() const;
+
+ private:
+  [[nodiscard]] sqlite3_stmt* prepared(const char* sql);
+  [[nodiscard]] int changes() const;
+
+  std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
+  std::map<const char*, std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>> statements_;
+};
+
+}  // namespace proofmill

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "coordinator/job.hpp"
+#include "coordinator/ledger/blob_store.hpp"
+#include "protocol/requests.hpp"
+
+namespace proofmill {
+
+/// A circuit, as it was when it was added. A job holds it, and so outlasts its replacement.
+struct FarmCircuit {
+  CircuitId id{};
+  CircuitSpec spec;
+  std::vector<BlobHold> blobs;
+  std::shared_ptr<const Verifier> verifier;
+  std::optional<Error> damage;  ///< Why it has no verifier: its file was spoilt after it was added.
+};
+
+/// A job whose inputs are in the blob store.
+class FarmJob final : public OpenJob {
+ public:
+  [[nodiscard]] Expectation expect(std::uint32_t partition) const override;
+
+  /// What a node needs for this work.
+  [[nodiscard]] rpc::Assign assignment(Work work) const;
+
+  std::shared_ptr<const FarmCircuit> circuit;
+  std::vector<Input> inputs;
+  std::vector<BlobHold> blobs;
+};
+
+/// Makes known-answer tests: fresh witnesses of a small generated circuit, whose public signals are known here.
+[[nodiscard]] std::function<std::shared_ptr<const OpenJob>(std::uint32_t partitions)> known_answer_tests();
+
+}  // namespace proofmill

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "coordinator/ledger/circuit_book.hpp"
+
+namespace proofmill {
+
+/// Jobs, from their acceptance to their expiry. The journal decides what happens to one; memory only holds the
+/// inputs of those that may still need them.
+class JobBook {
+ public:
+  /// Reopens the jobs that were under way.
+  JobBook(LedgerContext& context, const CircuitBook& circuits);
+
+  void submit(Submission submission, const rpc::Reply& reply);
+
+  /// Makes the job `name` of the partitions of `failed` that have no proof.
+  void retry(const std::string& failed, const std::string& name, const rpc::Reply& reply);
+  void cancel(const std::string& name, const rpc::Reply& reply);
+
+  void settle(Settled settled);
+  void pass_deadline(JobId job);
+
+  /// Lets go of inputs and jobs whose time is up.
+  void expire();
+
+  /// Throws if there is none.
+  [[nodiscard]] JobId find(const std::string& name) const;
+
+ private:
+  void reopen(const Rows& row);
+  void accept(Submission submission, const std::shared_ptr<const FarmCircuit>& circuit, const rpc::Reply& reply);
+  void start(const std::shared_ptr<const FarmJob>& job, std::vector<std::uint32_t> settled);
+
+  // Inside a change.
+  [[nodiscard]] std::optional<JobId> find_repeated(const std::string& name, const Digest& content) const;
+  [[nodiscard]] Journal::Then write_result(const FarmJob& job, const Settled& settled);
+  [[nodiscard]] Journal::Then write_end(JobId job, JobState state, const std::optional<std::string>& cause);
+
+  LedgerContext& context_;
+  const CircuitBook& circuits_;
+  std::map<JobId, std::shared_ptr<const FarmJob>> open_;
+  std::uint64_t open_partitions_ = 0;
+
+  /// What a failed job's retry needs, and when the job ended.
+  struct Kept {
+    std::shared_ptr<const FarmCircuit> circuit;
+    std::vector<BlobHold> blobs;
+    double ended_ms = 0;
+  };
+  std::map<JobId, Kept> kept_;
+};
+
+}  // namespace proofmill

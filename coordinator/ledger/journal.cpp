@@ -1,0 +1,97 @@
+#include "coordinator/ledger/journal.hpp"
+
+#include <fmt/core.h>
+#include <spdlog/spdlog.h>
+
+namespace proofmill {
+namespace {
+
+constexpr std::int64_t format_version = 1;
+constexpr std::size_t max_changes_per_commit = 4'096;
+
+// AUTOINCREMENT keeps an id from being used twice. Times are Unix milliseconds; `spec` and `submission` are
+// messages of protocol/farm.capnp, and so are the enums' numbers.
+constexpr const char* schema = R"(
+BEGIN;
+CREATE TABLE circuits (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  name TEXT UNIQUE,  -- NULL once it is replaced or removed; it stays for as long as a job needs it
+  spec BLOB NOT NULL, added INTEGER NOT NULL, preloaded INTEGER NOT NULL);
+CREATE TABLE nodes (
+  id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE, public_key TEXT NOT NULL,
+  revoked INTEGER NOT NULL DEFAULT 0, draining INTEGER NOT NULL DEFAULT 0, quarantine TEXT,
+  partitions_done INTEGER NOT NULL DEFAULT 0);
+CREATE TABLE jobs (
+  id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE, content BLOB NOT NULL,
+  circuit INTEGER NOT NULL, circuit_name TEXT NOT NULL, curve INTEGER NOT NULL, priority INTEGER NOT NULL,
+  state INTEGER NOT NULL DEFAULT 0, partitions INTEGER NOT NULL, done INTEGER NOT NULL DEFAULT 0,
+  failed INTEGER NOT NULL DEFAULT 0, submitted INTEGER NOT NULL, deadline INTEGER, ended INTEGER, cause TEXT);
+CREATE INDEX jobs_by_end ON jobs (ended);
+CREATE TABLE submissions (  -- for as long as the job's inputs are kept
+  job INTEGER PRIMARY KEY REFERENCES jobs ON DELETE CASCADE, submission BLOB NOT NULL);
+CREATE TABLE results (
+  job INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE,
+  turn INTEGER NOT NULL,  -- how many of the job's results came before it
+  partition INTEGER NOT NULL, place INTEGER NOT NULL, input TEXT NOT NULL, node TEXT,
+  proof BLOB, signals BLOB, exit_code INTEGER, error TEXT, hint TEXT,
+  PRIMARY KEY (job, turn), UNIQUE (job, partition));
+PRAGMA user_version = 1;
+COMMIT;
+)";
+
+}  // namespace
+
+Journal::Journal(const std::string& path) : database_(path) {
+  const std::int64_t version = [this] {
+    Rows rows = database_.query("PRAGMA user_version");
+    return rows.next() ? rows.number(0) : 0;
+  }();
+  if (version > format_version) {
+    throw environment_error(fmt::format("{} is in format {}, and this release reads up to {}", path, version, format_version),
+                            "run the later release that wrote it");
+  }
+  database_.script("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 16777216");
+  if (version == 0) database_.script(schema);
+}
+
+Journal::Then Journal::apply(const Entry& entry) {
+  try {
+    return entry.change();
+  } catch (const DatabaseError&) {
+    throw;
+  } catch (const Error& refusal) {
+    if (!entry.reply) throw;
+    return [reply = entry.reply, refusal] { reply(refusal); };
+  }
+}
+
+bool Journal::flush(const std::function<void()>& sync_first) {
+  if (waiting_.empty()) return true;
+  std::vector<Then> sequels;
+  try {
+    sync_first();
+    database_.run("BEGIN IMMEDIATE");
+    while (sequels.size() < std::min(waiting_.size(), max_changes_per_commit)) sequels.push_back(apply(waiting_[sequels.size()]));
+    database_.run("COMMIT");
+  } catch (const Error& error) {
+    database_.roll_back();
+    refuse_requests(error);
+    return false;
+  }
+  if (std::exchange(failing_, false)) spdlog::info("the journal can be written again");
+  waiting_.erase(waiting_.begin(), waiting_.begin() + static_cast<std::ptrdiff_t>(sequels.size()));
+  for (const Then& then : sequels) {
+    if (then) then();
+  }
+  return true;
+}
+
+void Journal::refuse_requests(const Error& cause) {
+  if (!std::exchange(failing_, true)) spdlog::error("{}; results wait in memory, and requests are refused", cause.what());
+  std::erase_if(waiting_, [&](const Entry& entry) {
+    if (entry.reply) entry.reply(environment_error(cause.what(), "nothing was changed; make room on the coordinator's disk"));
+    return entry.reply != nullptr;
+  });
+}
+
+}  // namespace proofmill

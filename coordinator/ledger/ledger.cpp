@@ -1,0 +1,94 @@
+#include "coordinator/ledger/ledger.hpp"
+
+#include "coordinator/ledger/views.hpp"
+#include "protocol/timeline_lines.hpp"
+
+namespace proofmill {
+
+Ledger::Ledger(LedgerOptions options, BlobStore& blobs, Roster& roster, std::function<void(DispatcherErrand)> tell)
+    : options_(std::move(options)),
+      journal_(options_.state_folder + "/journal.sqlite"),
+      context_{options_, journal_, journal_.database(), blobs, std::move(tell)},
+      nodes_(context_, roster),
+      circuits_(context_, nodes_),
+      jobs_(context_, circuits_),
+      news_(journal_.database()) {
+  blobs.drop_unheld();
+}
+
+bool Ledger::needs_live_view(const rpc::Request& request) {
+  const auto* const order = std::get_if<rpc::Order>(&request);
+  return order != nullptr && (order->verb == rpc::Verb::status || order->verb == rpc::Verb::list_jobs || order->verb == rpc::Verb::show_job);
+}
+
+void Ledger::handle(rpc::Request request, const rpc::Reply& reply, const LiveView& live) {
+  const std::size_t waiting = journal_.waiting();
+  try {
+    if (const auto* enrol = std::get_if<rpc::Enrol>(&request)) {
+      nodes_.enrol(*enrol, reply);
+    } else if (const auto* add = std::get_if<rpc::AddCircuit>(&request)) {
+      circuits_.add(add->circuit, reply);
+    } else if (const auto* get = std::get_if<rpc::GetCircuit>(&request)) {
+      reply(circuits_.require(get->name)->spec);
+    } else if (auto* submit = std::get_if<rpc::Submit>(&request)) {
+      jobs_.submit(std::move(submit->submission), reply);
+    } else if (const auto* watch = std::get_if<rpc::Watch>(&request)) {
+      news_.watch(jobs_.find(watch->job), watch->seen, reply, steady_now());
+    } else {
+      obey(std::get<rpc::Order>(request), reply, live);
+    }
+  } catch (...) {
+    reply(current_error());
+  }
+  if (journal_.waiting() > waiting) stuck_ = false;
+}
+
+void Ledger::obey(const rpc::Order& order, const rpc::Reply& reply, const LiveView& live) {
+  using enum rpc::Verb;
+  Database& database = journal_.database();
+  switch (order.verb) {
+    case status: reply(view::status(database, nodes_.visits(), live)); break;
+    case timeline: throw bad_input("the timeline is not kept in the journal");
+    case list_circuits: reply(view::circuits(database)); break;
+    case remove_circuit: circuits_.remove(order.subject, reply); break;
+    case preload:
+    case evict: circuits_.set_preloaded(order.subject, order.verb == preload, reply); break;
+    case list_jobs: reply(view::jobs(database, order.count, live)); break;
+    case show_job: reply(view::job(database, jobs_.find(order.subject), live)); break;
+    case cancel: jobs_.cancel(order.subject, reply); break;
+    case retry: jobs_.retry(order.subject, order.name, reply); break;
+    case drain:
+    case resume: nodes_.set_draining(order.subject, order.verb == drain, reply); break;
+    case revoke: nodes_.revoke(order.subject, reply); break;
+    case forget: nodes_.forget(order.subject, reply); break;
+  }
+}
+
+rpc::Text Ledger::timeline(const std::deque<NodeTrace>& traces) const {
+  rpc::Text lines;
+  for (const auto& [node, trace] : traces) {
+    for (const std::string& line : timeline_lines(trace, nodes_.name_of(node))) lines.text += line + "\n";
+  }
+  return lines;
+}
+
+void Ledger::node_joined(NodeId node, NodeBook::Visit visit) {
+  circuits_.preload_on(visit);
+  nodes_.joined(node, std::move(visit));
+}
+
+// Inputs are deleted before a client hears that their job has ended.
+void Ledger::flush() {
+  stuck_ = !journal_.flush([this] { context_.blobs.sync(); });
+  const TimePoint now = steady_now();
+  context_.blobs.sweep(now);
+  news_.deliver(now);
+}
+
+void Ledger::tick() {
+  jobs_.expire();
+  circuits_.collect();
+  flush();
+}
+
+}  // namespace proofmill

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <vector>
+
+#include "coordinator/ledger/database.hpp"
+#include "protocol/requests.hpp"
+
+namespace proofmill {
+
+/// Answers clients that wait on jobs, from what is on disk.
+class NewsDesk {
+ public:
+  explicit NewsDesk(Database& database) : database_(database) {}
+
+  void watch(JobId job, std::uint32_t seen, const rpc::Reply& reply, TimePoint now);
+
+  /// Answers those that have news, or have waited long enough.
+  void deliver(TimePoint now);
+
+ private:
+  struct Watcher {
+    JobId job{};
+    std::uint32_t seen = 0;
+    rpc::Reply reply;
+    TimePoint until;
+  };
+
+  [[nodiscard]] bool answer(const Watcher& watcher, TimePoint now);
+  [[nodiscard]] std::vector<PartitionResult> read_results(const Watcher& watcher);
+
+  Database& database_;
+  std::vector<Watcher> watchers_;
+};
+
+}  // namespace proofmill
