@@ -1,111 +1,169 @@
 #include "actors/coordinator_actor.hpp"
 
 #include <caf/all.hpp>
-#include <map>
 
+#include "actors/coordinator_messages.hpp"
 #include "actors/crew.hpp"
-#include "actors/messages.hpp"
-#include "coordinator/verification.hpp"
+#include "coordinator/pacer/pacer.hpp"
+
+namespace proofmill::message {
+
+struct ForPacer {
+  std::variant<NodeJoined, std::pair<NodeId, NodeReport>, NodeId, CircuitId> news;  ///< An id alone was removed.
+};
+
+struct Advised {
+  NodeId node{};
+  Pacer::Advice advice;
+};
+
+}  // namespace proofmill::message
+
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(proofmill::message::ForPacer)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(proofmill::message::Advised)
 
 namespace proofmill {
 namespace {
 
-class CoordinatorActor final : public caf::event_based_actor {
+using StepAtom = caf::atom_constant<caf::atom("step")>;
+using TickAtom = caf::atom_constant<caf::atom("tick")>;
+
+caf::behavior pacer_actor(caf::stateful_actor<Pacer>* self, const caf::actor& coordinator) {
+  return {[=](const message::ForPacer& message) {
+    Pacer& pacer = self->state;
+    if (const auto* joined = std::get_if<message::NodeJoined>(&message.news)) {
+      pacer.node_joined(joined->node, joined->facts, steady_now());
+    } else if (const auto* said = std::get_if<std::pair<NodeId, NodeReport>>(&message.news)) {
+      self->send(coordinator, message::Advised{said->first, pacer.observe(said->first, said->second, steady_now())});
+    } else if (const auto* node = std::get_if<NodeId>(&message.news)) {
+      pacer.remove_node(*node);
+    } else {
+      pacer.remove_circuit(std::get<CircuitId>(message.news));
+    }
+  }};
+}
+
+class CoordinatorActor final : public caf::event_based_actor, Dispatcher::Outlet {
  public:
-  CoordinatorActor(caf::actor_config& config, NodeLink link, unsigned verifier_count)
-      : caf::event_based_actor(config), link_(std::move(link)), verifier_count_(verifier_count) {}
+  CoordinatorActor(caf::actor_config& config, caf::actor keeper, const Dispatcher::Options& options)
+      : caf::event_based_actor(config), keeper_(std::move(keeper)), verifier_count_(options.verifiers), dispatcher_(std::make_unique<Dispatcher>(options, static_cast<Outlet&>(*this))) {}
 
   caf::behavior make_behavior() override {
-    node_ = std::exchange(link_.spawn, nullptr)(this);
+    pacer_ = spawn<caf::linked>(pacer_actor, caf::actor(this));
     verifiers_ = spawn_crew(this, verifier_count_);
-    scheduler_.add_node(link_.slots);
+    send(this, TickAtom::value);
     return {
-        [this](message::AddCircuit& request) { add_circuit(request); },
-        [this](const message::KeyLoaded& answer) { send(take(adders_, answer.circuit), answer); },
-        [this](message::Submit& request) { submit(request.job); },
-        [this](AttemptResult& ended) { verify(ended); },
-        [](const NodeReport&) {},
-        [](const message::NodeBroken&) {},
-        [this](message::PartitionEnded& ended) { settle(ended); },
+        [this](message::Errand& errand) { std::exchange(errand.run, nullptr)(changed(), steady_now()); },
+        [this](message::NodeJoined& joined) { admit(joined); },
+        [this](message::NodeSaid& said) { hear(said); },
+        [this](message::Advised& advised) {
+          if (!handles_.contains(advised.node)) return;
+          changed().node_forecast(advised.node, advised.advice.forecast, steady_now());
+          to_node(advised.node, std::move(advised.advice.pace));
+        },
+        [this](StepAtom) {
+          stepping_ = false;
+          dispatcher_->step(steady_now());
+        },
+        [this](TickAtom) {
+          changed();
+          delayed_send(this, std::chrono::milliseconds(500), TickAtom::value);
+        },
     };
   }
 
-  /// The node and the crew point back at this actor, so they are let go here and not in the destructor.
+  /// The others point back at this actor, so they are let go here and not in the destructor.
   void on_exit() override {
-    node_ = nullptr;
-    verifiers_ = nullptr;
+    for (const auto& [node, handle] : std::exchange(handles_, {})) anon_send(handle, message::Dismiss{});
+    keeper_ = pacer_ = verifiers_ = nullptr;
+    dispatcher_.reset();
   }
 
  private:
-  template <class Id>
-  static caf::actor take(std::map<Id, caf::actor>& clients, Id id) {
-    return std::move(clients.extract(id).mapped());
+  /// One step follows all the events that are in the mailbox by now.
+  Dispatcher& changed() {
+    if (!std::exchange(stepping_, true)) send(this, StepAtom::value);
+    return *dispatcher_;
   }
 
-  caf::actor client() { return caf::actor_cast<caf::actor>(current_sender()); }
-
-  void add_circuit(message::AddCircuit& request) {
-    const auto circuit = static_cast<CircuitId>(circuits_.size());
-    circuits_.emplace(circuit, request);
-    adders_.emplace(circuit, client());
-    send(node_, message::Preload{circuit, request.source});
+  template <class Message>
+  void to_node(NodeId node, Message message) {
+    if (const auto found = handles_.find(node); found != handles_.end()) send(found->second, std::move(message));
   }
 
-  void submit(Job& job) {
-    try {
-      if (!circuits_.contains(job.circuit)) throw bad_input("the job names a circuit that was never added");
-      const auto partitions = static_cast<std::uint32_t>(job.inputs.size());
-      const JobId id = jobs_.open(std::move(job));
-      submitters_.emplace(id, client());
-      scheduler_.add_job(id, partitions);
-    } catch (const Error& error) {
-      send(client(), message::JobEnded{error});
+  void dismiss(NodeId node) {
+    to_node(node, message::Dismiss{});
+    handles_.erase(node);
+  }
+
+  void admit(message::NodeJoined& joined) {
+    dismiss(joined.node);
+    handles_[joined.node] = caf::actor_cast<caf::actor>(current_sender());
+    changed().node_joined(joined.node, joined.facts, joined.held, steady_now());
+    send(pacer_, message::ForPacer{std::move(joined)});
+  }
+
+  void hear(message::NodeSaid& said) {
+    const auto handle = handles_.find(said.node);
+    if (handle == handles_.end() || handle->second != current_sender()) return;
+    if (auto* report = std::get_if<NodeReport>(&said.news)) {
+      changed().node_reported(said.node, *report, steady_now());
+      send(pacer_, message::ForPacer{std::pair(said.node, std::move(*report))});
+    } else if (auto* delivered = std::get_if<message::Delivered>(&said.news)) {
+      changed().attempt_ended(said.node, std::move(delivered->result), delivered->input, steady_now());
+    } else if (std::holds_alternative<message::Leaving>(said.news)) {
+      changed().node_leaving(said.node, steady_now());
+    } else {
+      handles_.erase(handle);
+      changed().node_left(said.node, steady_now());
+      dispatcher_->step(steady_now());  // Its loss must be acted on before it can join again.
     }
-    dispatch();
   }
 
-  void dispatch() {
-    for (const Turn& assignment : scheduler_.dispatch()) {
-      const Job& job = jobs_.job(assignment.partition.job);
-      send(node_, message::StartAttempt{{assignment.attempt, assignment.partition, job.circuit},
-                                        circuits_.at(job.circuit).source,
-                                        job.inputs[assignment.partition.index].source});
-    }
+  void assign(NodeId node, Work work, std::shared_ptr<const OpenJob> job) override {
+    to_node(node, message::Attempt{std::move(work), std::move(job)});
   }
 
-  void verify(AttemptResult& ended) {
-    const auto partition = scheduler_.end_attempt(ended.attempt);
-    if (!partition) return;
-    const Job& job = jobs_.job(partition->job);
-    auto check = [id = *partition, verifier = circuits_.at(job.circuit).verifier,
-                  input = job.inputs[partition->index], outcome = std::move(ended)] {
-      return caf::make_message(message::PartitionEnded{id, verify_result(*verifier, input.signals, outcome)});
+  void withdraw(const decision::Withdraw& withdrawal) override {
+    to_node(withdrawal.node, message::Withdraw{withdrawal.attempt, withdrawal.only_waiting});
+  }
+
+  void verify(std::vector<Audit> batch) override {
+    auto check = [batch = std::move(batch)]() mutable {
+      verify_batch(batch);
+      return caf::make_message(message::Errand{[batch = std::move(batch)](Dispatcher& dispatcher, TimePoint now) mutable {
+        dispatcher.audited(std::move(batch), now);
+      }});
     };
     send(verifiers_, CrewTask{std::move(check), this});
-    dispatch();
   }
 
-  void settle(message::PartitionEnded& ended) {
-    if (auto outcomes = jobs_.settle(ended.partition, std::move(ended.outcome))) {
-      send(take(submitters_, ended.partition.job), message::JobEnded{std::move(*outcomes)});
-    }
+  void settled(Settled result) override { send(keeper_, std::move(result)); }
+  void expired(JobId job) override { send(keeper_, decision::Expire{job}); }
+
+  void node_changed(const decision::NodeChanged& change) override {
+    if (change.state == NodeState::lost) dismiss(change.node);
+    send(keeper_, change);
   }
 
-  NodeLink link_;
+  void removed(NodeId node) override {
+    dismiss(node);
+    send(pacer_, message::ForPacer{node});
+  }
+
+  void removed(CircuitId circuit) override { send(pacer_, message::ForPacer{circuit}); }
+
+  caf::actor keeper_, pacer_, verifiers_;
   unsigned verifier_count_;
-  caf::actor node_;
-  caf::actor verifiers_;
-  Turns scheduler_;
-  JobBook jobs_;
-  std::map<CircuitId, message::AddCircuit> circuits_;
-  std::map<CircuitId, caf::actor> adders_;
-  std::map<JobId, caf::actor> submitters_;
+  std::map<NodeId, caf::actor> handles_;
+  std::unique_ptr<Dispatcher> dispatcher_;
+  bool stepping_ = false;
 };
 
 }  // namespace
 
-caf::actor spawn_coordinator(caf::actor_system& system, const NodeLink& node, unsigned verifiers) {
-  return system.spawn<CoordinatorActor>(node, verifiers);
+caf::actor spawn_coordinator(caf::event_based_actor* keeper, Dispatcher::Options options) {
+  return keeper->spawn<CoordinatorActor, caf::linked>(caf::actor(keeper), std::move(options));
 }
 
 }  // namespace proofmill

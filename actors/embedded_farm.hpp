@@ -1,17 +1,31 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
-#include "coordinator/job_book.hpp"
 #include "proofs/circuit_source.hpp"
+#include "proofs/ids.hpp"
+#include "proofs/outcome.hpp"
 #include "proofs/verifier.hpp"
+#include "proofs/witness_source.hpp"
 #include "worker/node_setup.hpp"
 
 namespace proofmill {
 
-/// A coordinator, a node and an engine as actors in this process, behind calls that wait. Any number of
-/// threads may call at once.
+struct JobInput {
+  std::shared_ptr<const WitnessSource> source;
+  std::optional<PublicSignals> signals;  ///< What the proof must hold for, unless only synthesis can tell.
+};
+
+/// A request: one partition for each input.
+struct Job {
+  CircuitId circuit{};
+  std::vector<JobInput> inputs;
+};
+
+/// A coordinator, its pacer and one node as actors in this process, behind calls that wait. Any number of threads
+/// may call at once.
 class EmbeddedFarm {
  public:
   explicit EmbeddedFarm(NodeSetup setup);
@@ -19,10 +33,9 @@ class EmbeddedFarm {
   EmbeddedFarm& operator=(const EmbeddedFarm&) = delete;
   ~EmbeddedFarm();
 
-  /// Returns once the key is on the engine, or throws.
+  /// Returns once the key is on the engines, where it stays, or throws.
   CircuitId add_circuit(std::shared_ptr<const groth16::AnyKey> key, KeyUse use);
-  CircuitId add_circuit(std::shared_ptr<const CircuitSource> source,
-                        std::shared_ptr<const Verifier> verifier);
+  CircuitId add_circuit(std::shared_ptr<const CircuitSource> source, std::shared_ptr<const Verifier> verifier);
 
   /// For each input in order, a verified proof or the cause of its failure.
   std::vector<Outcome> run(Job job);

@@ -14,6 +14,11 @@ constexpr std::size_t max_traces = 20'000;
 Dispatcher::Dispatcher(Options options, Outlet& outlet)
     : options_(std::move(options)), outlet_(outlet), scheduler_(options_.limits, options_.first_attempt) {}
 
+void Dispatcher::remove_circuit(CircuitId circuit) {
+  scheduler_.remove_circuit(circuit);
+  outlet_.removed(circuit);
+}
+
 void Dispatcher::open_job(std::shared_ptr<const OpenJob> job, std::span<const std::uint32_t> settled, TimePoint now) {
   const JobSpec spec = job->spec;
   scheduler_.add_job(spec, settled, now);
@@ -63,6 +68,7 @@ void Dispatcher::remove_node(NodeId node, TimePoint now) {
   tests_.erase(node);
   nodes_.erase(node);
   scheduler_.remove_node(node, now);
+  outlet_.removed(node);
 }
 
 void Dispatcher::attempt_ended(NodeId node, AttemptResult result, const Digest& input, TimePoint now) {

@@ -49,6 +49,8 @@ class Dispatcher {
     virtual void settled(Settled settled) = 0;
     virtual void expired(JobId job) = 0;
     virtual void node_changed(const decision::NodeChanged& change) = 0;
+    virtual void removed(NodeId node) = 0;
+    virtual void removed(CircuitId circuit) = 0;
   };
 
   struct Options {
@@ -63,7 +65,7 @@ class Dispatcher {
   Dispatcher(Options options, Outlet& outlet);
 
   void add_circuit(CircuitId circuit, CircuitCost cost) { scheduler_.add_circuit(circuit, std::move(cost)); }
-  void remove_circuit(CircuitId circuit) { scheduler_.remove_circuit(circuit); }
+  void remove_circuit(CircuitId circuit);
 
   /// `settled` lists, in order, the partitions that have ended already.
   void open_job(std::shared_ptr<const OpenJob> job, std::span<const std::uint32_t> settled, TimePoint now);
@@ -139,5 +141,8 @@ class Dispatcher {
   unsigned batches_out_ = 0;
   std::deque<NodeTrace> traces_;
 };
+
+/// Something for the dispatcher to do, on its own actor.
+using DispatcherErrand = std::function<void(Dispatcher&, TimePoint now)>;
 
 }  // namespace proofmill

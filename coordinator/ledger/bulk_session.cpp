@@ -1,5 +1,7 @@
 #include "coordinator/ledger/bulk_session.hpp"
 
+#include <set>
+
 namespace proofmill {
 namespace {
 

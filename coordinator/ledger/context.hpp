@@ -19,9 +19,6 @@ struct LedgerOptions {
   std::function<void(const std::string&)> on_new_token;
 };
 
-/// Something for the dispatcher to do, on its own actor.
-using DispatcherErrand = std::function<void(Dispatcher&, TimePoint now)>;
-
 /// What the ledger's books share.
 struct LedgerContext {
   const LedgerOptions& options;

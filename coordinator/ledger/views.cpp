@@ -62,7 +62,7 @@ Json node_json(const Rows& row, const NodeBook::Visit& visit, LiveView::Node nod
           {"queue", node.forecast.queue}, {"queue_target", node.forecast.queue_target},
           {"limit", is_lost ? Json() : Json(limit_names.at(static_cast<std::size_t>(node.forecast.limit)))},
           {"address", visit.peer.address}, {"devices", devices}, {"cores", visit.facts.cores}, {"memory_bytes", visit.facts.memory_bytes},
-          {"memory_used_bytes", node.report.memory_used_bytes}, {"fetched_bytes", node.report.fetched_bytes},
+          {"memory_used_bytes", node.report.memory_used_bytes},
           {"circuits", visit.facts.circuits}, {"keys", keys_json(node.report, circuits)}, {"counters", counters}};
 }
 

@@ -50,8 +50,7 @@ std::exception_ptr explain(const kj::Exception& exception, const std::string& ad
   const std::string_view text = exception.getDescription().cStr();
   if (text.find("certificate") != std::string_view::npos || text.find("unknown ca") != std::string_view::npos) {
     return std::make_exception_ptr(
-        environment_error(fmt::format("the server at {} and these credentials are not of one farm: {}", address, plain_cause(exception)),
-                          "use the config that `proofmill init` wrote for that coordinator"));
+        Stranger(fmt::format("the server at {} and these credentials are not of one farm: {}", address, plain_cause(exception))));
   }
   return std::make_exception_ptr(Unreachable(fmt::format("cannot reach the coordinator at {}: {}", address, plain_cause(exception))));
 }

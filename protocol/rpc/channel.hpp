@@ -18,6 +18,13 @@ class Unreachable : public Error {
       : Error(ErrorKind::environment, message, "check that the coordinator is running, and the address in the config") {}
 };
 
+/// The server is not this farm's coordinator, or does not take these credentials for its farm's.
+class Stranger : public Error {
+ public:
+  explicit Stranger(const std::string& message)
+      : Error(ErrorKind::environment, message, "use the config that `proofmill init` wrote for that coordinator") {}
+};
+
 struct Dialling {
   Endpoint endpoint;
   Credentials credentials;
@@ -34,7 +41,7 @@ struct ChannelEvents {
 /// use from any thread.
 class Channel {
  public:
-  /// Returns once both ends have accepted each other. Throws Unreachable, or the Error that it was refused with.
+  /// Returns once both ends have accepted each other. Throws Unreachable, Stranger, or the Error that it was refused with.
   Channel(const Dialling& dialling, Port port, ChannelEvents events = {});
   Channel(const Channel&) = delete;
   Channel& operator=(const Channel&) = delete;

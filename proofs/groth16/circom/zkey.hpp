@@ -22,6 +22,9 @@ class Zkey {
   /// Every point is checked to be on its curve, and every matrix entry to be in range.
   [[nodiscard]] groth16::AnyKey read_proving_key() const;
 
+  /// Makes the same checks and keeps nothing, so its memory does not grow with the key.
+  void check() const;
+
  private:
   Container file_;
   groth16::Shape shape_{};

@@ -22,6 +22,17 @@ void require_groth16(const Container& file) {
                   "make a key with `snarkjs groth16 setup`");
 }
 
+/// Calls `check(i)` for each item, and gives the file's pages back as it goes.
+template <class Check>
+void check_each(const Container& file, std::span<const std::byte> items, std::size_t item_bytes, const Check& check) {
+  constexpr std::size_t slice = 1 << 17;
+  for (std::size_t first = 0; first < items.size() / item_bytes; first += slice) {
+    const std::size_t count = std::min(slice, items.size() / item_bytes - first);
+    parallel_for(count, 4096, [&](std::size_t i) { check(first + i); });
+    file.forget(items.subspan(first * item_bytes, count * item_bytes));
+  }
+}
+
 /// A section of points for the wires or rows from `first` on. Those before it read as infinity.
 template <class Group>
 class PointSection {
@@ -50,6 +61,10 @@ class PointSection {
     Buffer<Affine<Group>> points = wires.gather(*this);
     file_->forget(bytes_);
     return points;
+  }
+
+  void check() const {
+    check_each(*file_, bytes_, sizeof(Affine<Group>), [this](std::size_t i) { (*this)(first_ + i); });
   }
 
  private:
@@ -85,6 +100,24 @@ struct Sections {
 };
 
 template <class Fr>
+zkey::MatrixEntry read_entry(const Container& file, const Shape& shape, std::span<const std::byte> entries, std::size_t index) {
+  const auto entry = load<zkey::MatrixEntry>(entries, index);
+  if (entry.matrix > 1 || entry.constraint >= shape.domain() || entry.wire >= shape.wires ||
+      !(load<U256>(entry.coefficient) < Fr::Mod::value)) {
+    throw file.damaged(fmt::format("entry {} of its coefficients section is out of range", index));
+  }
+  return entry;
+}
+
+template <class Curve>
+zkey::HeaderPoints<Curve> read_header_points(const Container& file, std::span<const std::byte> bytes) {
+  const auto points = load<zkey::HeaderPoints<Curve>>(bytes);
+  if (!points.beta_g1.is_on_curve()) throw file.damaged("beta in G1 is not on the curve");
+  if (!points.delta_g1.is_on_curve()) throw file.damaged("delta in G1 is not on the curve");
+  return points;
+}
+
+template <class Fr>
 groth16::Matrix read_matrix(const Container& file, const Shape& shape, std::span<const std::byte> entries,
                             std::uint32_t which) {
   constexpr std::size_t stretch = 1 << 17;  // The entries that stay in memory behind the one being read.
@@ -94,14 +127,8 @@ groth16::Matrix read_matrix(const Container& file, const Shape& shape, std::span
       if (i % stretch == 0 && i > 0)
         file.forget(
             entries.subspan((i - stretch) * sizeof(zkey::MatrixEntry), stretch * sizeof(zkey::MatrixEntry)));
-      const auto entry = load<zkey::MatrixEntry>(entries, i);
-      if (entry.matrix == 1 - which) continue;
-      const auto coefficient = load<U256>(entry.coefficient);
-      if (entry.matrix != which || entry.constraint >= shape.domain() || entry.wire >= shape.wires ||
-          !(coefficient < Fr::Mod::value)) {
-        throw file.damaged(fmt::format("entry {} of its coefficients section is out of range", i));
-      }
-      add(entry.constraint, entry.wire, coefficient);
+      const auto entry = read_entry<Fr>(file, shape, entries, i);
+      if (entry.matrix == which) add(entry.constraint, entry.wire, load<U256>(entry.coefficient));
     }
   });
 }
@@ -170,9 +197,7 @@ groth16::AnyVerifyingKey Zkey::read_verifying_key() const {
 groth16::AnyKey Zkey::read_proving_key() const {
   return with_curve(shape_.curve, [&]<class Curve>(Curve) {
     using Fr = typename Curve::Fr;
-    const auto points = load<zkey::HeaderPoints<Curve>>(header_points_);
-    if (!points.beta_g1.is_on_curve()) throw file_.damaged("beta in G1 is not on the curve");
-    if (!points.delta_g1.is_on_curve()) throw file_.damaged("delta in G1 is not on the curve");
+    const auto points = read_header_points<Curve>(file_, header_points_);
     const Sections<Curve> sections(file_, shape_);
     groth16::ProvingKey<Curve> key{};
     key.circuit.shape = shape_;
@@ -185,6 +210,18 @@ groth16::AnyKey Zkey::read_proving_key() const {
         [&] { key.verifying = std::get<groth16::VerifyingKey<Curve>>(read_verifying_key()); },
     });
     return groth16::AnyKey{std::move(key)};
+  });
+}
+
+void Zkey::check() const {
+  [[maybe_unused]] const auto verifying = read_verifying_key();
+  with_curve(shape_.curve, [&]<class Curve>(Curve) {
+    read_header_points<Curve>(file_, header_points_);
+    const Sections<Curve> sections(file_, shape_);
+    for (const auto* points : {&sections.a, &sections.b_g1, &sections.l, &sections.h}) points->check();
+    sections.b_g2.check();
+    check_each(file_, sections.matrix_entries, sizeof(zkey::MatrixEntry),
+               [&](std::size_t i) { read_entry<typename Curve::Fr>(file_, shape_, sections.matrix_entries, i); });
   });
 }
 

@@ -1,0 +1,169 @@
+#include "worker/link/uplink.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "protocol/rpc/backoff.hpp"
+
+namespace proofmill {
+namespace {
+
+/// How long a stopping worker waits for an absent coordinator to take its results.
+constexpr Seconds last_delivery_wait{30};
+
+void ignore(const rpc::Result& /*result*/) {}
+
+}  // namespace
+
+Uplink::Uplink(LinkOptions options, NodeFacts facts)
+    : options_(std::move(options)), facts_(std::move(facts)), enrolment_(options_), sources_(options_, enrolment_) {}
+
+std::optional<std::string> Uplink::run(NodeControl& node, const std::stop_token& drain) {
+  const std::shared_ptr<void> closer(nullptr, [this](void* /*nothing*/) { sources_.close(); });
+  const std::stop_callback on_drain(drain, [this] { leaving_.request_stop(); });
+  const std::stop_callback on_leaving(leaving_.get_token(), [&] { leave(node); });
+  stay_joined(node);
+  const std::scoped_lock lock(mutex_);
+  return drain.stop_requested() ? std::nullopt : given_up_;
+}
+
+void Uplink::stay_joined(NodeControl& node) {
+  std::string last_problem;
+  TimePoint unreachable_since = steady_now();
+  for (rpc::Backoff backoff; !should_stop(unreachable_since); backoff.wait(leaving_.stop_requested() ? std::stop_token{} : leaving_.get_token())) {
+    const unsigned joins = joins_;
+    std::string problem;
+    try {
+      if (!enrolment_.has_certificate()) enrolment_.enrol();
+      visit(node);
+      return;
+    } catch (const rpc::Unreachable& error) {
+      problem = error.what();
+    } catch (const rpc::Stranger& error) {
+      if (joins_ == 0) throw;  // Later, it is not the config that is wrong, and the coordinator may come back.
+      problem = error.what();
+    } catch (const Error& error) {
+      // A node that was forgotten while it was stopped enrols anew. One that is forgotten as it runs stops.
+      if (error.kind() != ErrorKind::rejected) throw;
+      if (joins_ > 0) throw environment_error(error.what(), error.hint());
+      enrolment_.discard();
+      problem = error.what();
+    }
+    if (joins_ > joins) {
+      backoff.reset();
+      unreachable_since = steady_now();
+    }
+    if (joins_ > joins || problem != last_problem) spdlog::warn("{}; trying again", printable(problem));
+    last_problem = problem;
+  }
+}
+
+bool Uplink::should_stop(TimePoint unreachable_since) {
+  const std::scoped_lock lock(mutex_);
+  const auto is_worth_delivering = [](const auto& entry) { return !entry.second.result || entry.second.result->ending == Ending::proved; };
+  return leaving_.stop_requested() && (std::ranges::none_of(held_, is_worth_delivering) || steady_now() - unreachable_since > last_delivery_wait);
+}
+
+void Uplink::visit(NodeControl& node) {
+  rpc::Channel channel(enrolment_.dialling(), Port::control,
+                       {[&](rpc::Request request) { take(node, std::move(request)); },
+                        [this] {
+                          const std::scoped_lock lock(mutex_);
+                          changed_.notify_all();
+                        }});
+  std::unique_lock lock(mutex_);
+  rpc::Join join{{}, facts_};
+  for (const auto& [attempt, held] : held_) join.held.push_back({attempt, held.partition});
+  channel.send(std::move(join), [&channel](const rpc::Result& result) {
+    if (std::holds_alternative<Error>(result)) channel.close();
+  });
+  channel_ = &channel;
+  if (leaving_.stop_requested()) channel.send(rpc::Leave{}, ignore);
+  for (const auto& [attempt, held] : held_) send_result(held);
+  ++joins_;
+  spdlog::info("joined the farm at {} as {}", options_.dialling.endpoint.address(), options_.name);
+
+  const auto is_drained = [this] { return leaving_.stop_requested() && held_.empty(); };
+  changed_.wait(lock, [&] { return is_drained() || !channel.is_open(); });
+  channel_ = nullptr;
+  if (!is_drained()) throw rpc::Unreachable("lost the coordinator at " + options_.dialling.endpoint.address());
+}
+
+void Uplink::leave(NodeControl& node) {
+  const std::scoped_lock lock(mutex_);
+  spdlog::info("stopping: work that has not begun goes back, and the rest is finished first");
+  if (channel_ != nullptr) channel_->send(rpc::Leave{}, ignore);
+  for (const auto& [attempt, held] : held_) node.withdraw(attempt, true);
+  changed_.notify_all();
+}
+
+void Uplink::give_up(const std::string& cause) {
+  {
+    const std::scoped_lock lock(mutex_);
+    given_up_ = cause;
+  }
+  leaving_.request_stop();
+}
+
+void Uplink::take(NodeControl& node, rpc::Request request) {
+  if (const auto* assignment = std::get_if<rpc::Assign>(&request)) {
+    start(node, *assignment);
+  } else if (const auto* withdraw = std::get_if<rpc::Withdraw>(&request)) {
+    node.withdraw(withdraw->attempt, withdraw->only_waiting);
+  } else if (auto* pace = std::get_if<rpc::SetPace>(&request)) {
+    node.set_pace(std::move(pace->pace));
+  } else if (const auto* preload = std::get_if<rpc::Preload>(&request)) {
+    node.preload(preload->id, sources_.circuit(preload->id, preload->circuit));
+  } else if (const auto* evict = std::get_if<rpc::Evict>(&request)) {
+    node.evict(evict->id);
+    sources_.forget(evict->id);
+  }
+}
+
+void Uplink::start(NodeControl& node, const rpc::Assign& assignment) {
+  const Work& work = assignment.work;
+  {
+    const std::scoped_lock lock(mutex_);
+    if (!held_.emplace(work.attempt, Held{work.partition, assignment.input.digest}).second) return;
+  }
+  try {
+    if (leaving_.stop_requested()) {
+      deliver({work.attempt, work.partition, Ending::returned});
+    } else {
+      node.start(work, sources_.circuit(work.circuit, assignment.circuit), sources_.input(assignment));
+    }
+  } catch (...) {
+    deliver({work.attempt, work.partition, Ending::failed, current_error()});
+  }
+}
+
+void Uplink::deliver(AttemptResult result) {
+  if (result.error && result.ending != Ending::refused) spdlog::warn("partition {} of job {}: {}", result.partition.index, printable(result.trace.job), printable(result.error->what()));
+  const std::scoped_lock lock(mutex_);
+  const auto held = held_.find(result.attempt);
+  if (held == held_.end()) return;
+  held->second.result = std::move(result);
+  send_result(held->second);
+}
+
+void Uplink::send_result(const Held& held) {
+  if (channel_ == nullptr || !held.result) return;
+  channel_->send(rpc::Deliver{{}, *held.result, held.input}, [this, channel = channel_, attempt = held.result->attempt](const rpc::Result& result) {
+    if (!channel->is_open()) return;
+    if (const auto* refusal = std::get_if<Error>(&result)) spdlog::warn("the coordinator refused a result: {}", printable(refusal->what()));
+    const std::scoped_lock lock(mutex_);
+    held_.erase(attempt);
+    if (held_.empty()) changed_.notify_all();
+  });
+}
+
+void Uplink::report(NodeReport report) {
+  report.fetched_bytes = sources_.transferred_bytes() + sources_.checked_bytes();
+  report.counters.emplace_back("transferred_bytes", sources_.transferred_bytes());
+  const std::scoped_lock lock(mutex_);
+  if (channel_ != nullptr) channel_->send(rpc::Report{{}, std::move(report)}, ignore);
+}
+
+}  // namespace proofmill
