@@ -1,0 +1,34 @@
+#pragma once
+
+// The three configs that `init` writes. A relative path in one counts from its folder.
+
+#include "actors/coordinator_service.hpp"
+#include "gpu/tuning.hpp"
+#include "worker/link/link_options.hpp"
+#include "worker/node_setup.hpp"
+
+namespace proofmill::cli {
+
+[[nodiscard]] CoordinatorOptions read_coordinator_config(const std::string& path);
+
+struct WorkerConfig {
+  LinkOptions link;  ///< Its name and its data folder are empty unless the config gives them.
+  NodeSetup node;    ///< Without engines.
+  std::vector<std::string> devices;
+  gpu::Tuning tuning;
+  bool timeline = false;
+};
+
+[[nodiscard]] WorkerConfig read_worker_config(const std::string& path);
+
+struct ClientConfig {
+  rpc::Dialling dialling;
+  Seconds reconnect_for{};
+};
+
+[[nodiscard]] ClientConfig read_client_config(const std::string& path);
+
+/// Makes a farm's CA, its state and its configs in `folder`, which must hold no farm yet.
+void create_farm(const std::string& folder, const Endpoint& endpoint);
+
+}  // namespace proofmill::cli

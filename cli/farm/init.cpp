@@ -1,0 +1,156 @@
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "base/output_file.hpp"
+#include "base/text.hpp"
+#include "cli/command.hpp"
+#include "cli/farm/config.hpp"
+#include "cli/farm/printing.hpp"
+#include "coordinator/ledger/views.hpp"
+
+namespace proofmill::cli {
+namespace {
+
+constexpr const char* coordinator_text = R"(# For `proofmill coordinator --config FILE`. A key that is commented out shows its default.
+version = 1
+role = "coordinator"
+
+# The only address that it listens on. It uses this port and the three after it.
+listen = "{address}"
+
+# The journal, the blobs and the farm's CA. Back it up, and keep it secret.
+# state_dir = "state"
+
+# A node that is silent for this long is lost, and its partitions run elsewhere.
+# lease = "8s"
+# So is one that answers, but for at least this long makes no progress.
+# stall = "5m"
+# A job that has waited for this long rises by one priority, up to high.
+# ageing = "10m"
+
+# How long a job and its results stay after it ends, and a failed job's inputs, for `retry`.
+# keep_jobs = "7d"
+# keep_failed_inputs = "1h"
+
+# The most partitions that open jobs may have together.
+# max_queued = 2000000
+# Threads that verify proofs. The default is one for each core, up to 16.
+# verifiers = 4
+)";
+
+constexpr const char* worker_text = R"(# For `proofmill worker --config FILE`. Copy this one file to each host. Keep it secret: whoever has it can join the
+# farm and read its witnesses. A key that is commented out shows its default, or an example.
+version = 1
+role = "worker"
+
+coordinator = "{address}"
+join_token = "{token}"
+
+# The default name is the host's, and the default folder is workers/NAME beside this file.
+# name = "gpu-1"
+# data_dir = "/var/lib/proofmill"
+
+# "auto" takes every card, or else the CPU. Or name them: ["cuda:0", "cuda:2"].
+# devices = ["auto"]
+# The circuits that this node takes. With none named, it takes all.
+# circuits = []
+
+# The budget for host memory, and the most to use of each card: "auto", or a size such as "16GiB".
+# memory = "auto"
+# gpu_memory = "auto"
+
+# The disk for keys as they were added, and for keys in the form that loads fastest.
+# cache_size = "200GiB"
+# prepared_size = "200GiB"
+# Folders that may hold copies of keys, which then need no transfer.
+# key_folders = []
+
+# What one run of a witness program may take.
+# witness_time = "10m"
+# witness_memory = "4GiB"
+
+# Log each partition's stages, for `proofmill timeline LOG`.
+# timeline = false
+
+# The farm's CA, and a certificate that is good only for offering the join token.
+)";
+
+constexpr const char* client_text = R"(# For the farm's commands: pass --config FILE, or set PROOFMILL_CONFIG. Keep it secret: whoever has it can submit
+# jobs, read their results and manage the farm.
+version = 1
+role = "client"
+
+coordinator = "{address}"
+
+# For how long `submit`, `wait` and `circuit add` go on trying after they lose the coordinator.
+# reconnect_for = "1h"
+
+)";
+
+std::string credentials_text(const Authority& authority, Role role) {
+  const std::string key = make_private_key();
+  return fmt::format("ca = '''\n{}'''\ncertificate = '''\n{}'''\nprivate_key = '''\n{}'''\n", authority.certificate,
+                     authority.certify(public_key_of(key), {role}), key);
+}
+
+struct InitArguments {
+  std::string folder;
+  std::string host = "127.0.0.1";
+  unsigned port = Endpoint::default_port;
+  bool json = false;
+};
+
+void init(const InitArguments& arguments) {
+  const Endpoint endpoint{arguments.host, arguments.port};
+  create_farm(arguments.folder, endpoint);
+  const auto path = [&](const char* name) { return (std::filesystem::path(arguments.folder) / name).string(); };
+  if (arguments.json) {
+    print_json(view::texts({{"coordinator", path("coordinator.toml")}, {"worker", path("worker.toml")}, {"client", path("client.toml")},
+                            {"ca", path("ca.pem")}, {"address", endpoint.address()}}).text);
+    return;
+  }
+  fmt::print("Made a farm at {}. Next:\n  proofmill coordinator --config {}\n  proofmill worker --config {}    (on each host)\n  proofmill status --config {}\n",
+             endpoint.address(), printable(path("coordinator.toml")), printable(path("worker.toml")), printable(path("client.toml")));
+  if (endpoint.host.starts_with("127.") || endpoint.host == "localhost") fmt::print("Only this host can reach it. For others to join, give init a --host that they can dial.\n");
+}
+
+const Registration registration(20, [](Command root) {
+  auto [command, arguments] = root.add("init", "Make a farm's CA and configs", init);
+  command.positional("DIR", arguments.folder, "Where to write them, and to keep the coordinator's state");
+  command.option("--host", arguments.host, "The name or address at which workers reach the coordinator").value_name("NAME");
+  command.option("--port", arguments.port, "The first of four ports").range(1, Endpoint::last_port);
+  command.flag("--json", arguments.json, "Print one JSON object");
+});
+
+}  // namespace
+
+void create_farm(const std::string& folder, const Endpoint& endpoint) {
+  Endpoint::check_host(endpoint.host);
+  if (folder.empty()) throw bad_input("the folder's name is empty");
+  for (const char* name : {"coordinator.toml", "worker.toml", "client.toml", "ca.pem", "state"}) {
+    if (std::error_code ignored; std::filesystem::exists(folder + "/" + name, ignored))
+      throw bad_input(fmt::format("{}/{} exists, and a new farm would replace it", folder, name), "choose another folder");
+  }
+  const std::string state = folder + "/state";
+  make_private_folder(state);
+  const Authority authority = Authority::create();
+  const std::string key = make_private_key();
+  const std::string token = random_hex(24);
+  write_secret_file(state + "/ca.key", authority.key);
+  write_secret_file(state + "/ca.pem", authority.certificate);
+  write_secret_file(state + "/coordinator.key", key);
+  write_secret_file(state + "/coordinator.pem", authority.certify_coordinator(public_key_of(key), endpoint.host));
+  write_secret_file(NodeBook::token_path(state), token + "\n");
+
+  OutputFile ca(folder + "/ca.pem");
+  ca.write(authority.certificate);
+  ca.commit();
+  const std::string dialled = endpoint.address();
+  const auto address = fmt::arg("address", dialled);
+  write_secret_file(folder + "/worker.toml", fmt::format(worker_text, address, fmt::arg("token", token)) + credentials_text(authority, Role::guest));
+  write_secret_file(folder + "/client.toml", fmt::format(client_text, address) + credentials_text(authority, Role::client));
+  write_secret_file(folder + "/coordinator.toml", fmt::format(coordinator_text, address));
+}
+
+}  // namespace proofmill::cli

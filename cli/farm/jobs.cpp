@@ -1,0 +1,45 @@
+#include <fmt/core.h>
+
+#include "cli/farm/client.hpp"
+#include "cli/farm/printing.hpp"
+
+namespace proofmill::cli {
+namespace {
+
+struct JobsArguments : FarmArguments {
+  std::string job;
+  unsigned limit = 100;
+};
+
+void jobs(const JobsArguments& arguments) {
+  const bool all = arguments.job.empty();
+  const rpc::Order order{{}, all ? rpc::Verb::list_jobs : rpc::Verb::show_job, arguments.job, "", arguments.limit};
+  const auto print_for_people = all ? print_jobs : print_job;
+  (arguments.json ? print_json : print_for_people)(Client(arguments.config).control().call(order).text);
+}
+
+void cancel(const JobsArguments& arguments) {
+  const std::string job = Client(arguments.config).order(rpc::Verb::cancel, arguments.job);
+  const std::string state = json_text(job, "state");
+  if (arguments.json) {
+    print_json(job);
+  } else {
+    fmt::print("job {} {}\n", json_text(job, "id"), state == "cancelled" ? "is cancelled" : "had ended already: " + state);
+  }
+}
+
+const Registration listing(33, [](Command root) {
+  auto [command, arguments] = root.add("jobs", "List the farm's jobs, or show one", jobs);
+  command.positional("JOB", arguments.job, "A job's id").required(false);
+  command.option("--limit", arguments.limit, "The most to list").range(1, 100'000);
+  add_farm_options(command, arguments);
+});
+
+const Registration cancelling(34, [](Command root) {
+  auto [command, arguments] = root.add("cancel", "Stop a job", cancel);
+  command.positional("JOB", arguments.job, "The job's id");
+  add_farm_options(command, arguments);
+});
+
+}  // namespace
+}  // namespace proofmill::cli

@@ -1,0 +1,87 @@
+#include <algorithm>
+
+#include "base/duration_text.hpp"
+#include "cli/farm/bundler.hpp"
+#include "cli/farm/follow.hpp"
+
+namespace proofmill::cli {
+namespace {
+
+struct SubmitArguments : FarmArguments {
+  std::string circuit;
+  std::vector<std::string> inputs;
+  std::string priority = "normal";
+  Seconds deadline{};
+  Delivery delivery;
+};
+
+void submit(const SubmitArguments& arguments) {
+  Client client(arguments.config);
+  const std::vector<std::string> files = list_inputs(arguments.inputs);
+  const std::string job = arguments.delivery.prepare();
+  const auto priority = static_cast<Priority>(std::ranges::find(priority_names, arguments.priority) - priority_names.begin());
+  std::string accepted;
+  Progress progress;
+  progress.stage("sending");
+  // The id is chosen here, so a submission whose answer was lost is recognised when it is sent again.
+  client.persist([&] {
+    Submission submission{job, arguments.circuit, priority, arguments.deadline};
+    Bundler bundler(client, submission, progress);
+    bundle_files(files, client.control().call(rpc::GetCircuit{{}, arguments.circuit}), bundler);
+    accepted = client.control().call(rpc::Submit{{}, std::move(submission)}).text;
+  });
+  progress.finish();
+  deliver(client, job, accepted, arguments.delivery, arguments.json);
+}
+
+struct JobArguments : FarmArguments {
+  std::string job;
+  Delivery delivery;
+};
+
+void wait(const JobArguments& arguments) {
+  Client client(arguments.config);
+  deliver(client, Delivery{arguments.delivery.folder, arguments.job}.prepare(), "", arguments.delivery, arguments.json);
+}
+
+void retry(const JobArguments& arguments) {
+  Client client(arguments.config);
+  Delivery delivery = arguments.delivery;
+  delivery.detach = delivery.detach || !delivery.folder;
+  const std::string job = delivery.prepare();
+  std::string accepted;
+  client.persist([&] { accepted = client.control().call(rpc::Order{{}, rpc::Verb::retry, arguments.job, job}).text; });
+  deliver(client, job, accepted, delivery, arguments.json);
+}
+
+const Registration submitting(31, [](Command root) {
+  auto [command, arguments] = root.add("submit", "Have the farm prove inputs of a circuit", submit);
+  command.positional("NAME", arguments.circuit, "The circuit");
+  command.positional("INPUT", arguments.inputs, "A .wtns file, an input JSON, or a folder of them");
+  add_delivery_options(command, arguments.delivery);
+  command.option("--priority", arguments.priority, "Its priority").choices({priority_names.begin(), priority_names.end()});
+  command.parsed("--deadline",
+                 [&deadline = arguments.deadline](const std::string& text) {
+                   deadline = parse_duration(text);
+                   if (deadline <= Seconds{}) throw bad_input("--deadline must be more than zero");
+                 },
+                 "Give the job up after this long, such as 90s or 2h").value_name("TIME");
+  add_farm_options(command, arguments);
+});
+
+const Registration waiting(32, [](Command root) {
+  auto [command, arguments] = root.add("wait", "Wait for a job, and write its proofs", wait);
+  command.positional("JOB", arguments.job, "The job's id");
+  command.option("--out", arguments.delivery.folder, "Write DIR/N/proof.json and public.json for input N").value_name("DIR").required();
+  add_farm_options(command, arguments);
+});
+
+const Registration retrying(35, [](Command root) {
+  auto [command, arguments] = root.add("retry", "Make a new job of what failed in one, and print its id", retry);
+  command.positional("JOB", arguments.job, "The failed job's id");
+  add_delivery_options(command, arguments.delivery);
+  add_farm_options(command, arguments);
+});
+
+}  // namespace
+}  // namespace proofmill::cli
