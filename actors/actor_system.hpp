@@ -9,7 +9,8 @@ namespace proofmill {
 struct ActorSystem {
   struct Config : caf::actor_system_config {
     explicit Config(unsigned threads) {
-      // Handlers only decide and pass messages on, and this policy sleeps when there are none, where the default polls.
+      // Handlers only decide and pass messages on, and this policy sleeps when there are none, where the
+      // default polls.
       set("scheduler.policy", caf::atom("sharing"));
       set("scheduler.max-threads", threads);
     }

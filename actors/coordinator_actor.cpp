@@ -9,7 +9,8 @@
 namespace proofmill::message {
 
 struct ForPacer {
-  std::variant<NodeJoined, std::pair<NodeId, NodeReport>, NodeId, CircuitId> news;  ///< An id alone was removed.
+  std::variant<NodeJoined, std::pair<NodeId, NodeReport>, NodeId, CircuitId>
+      news;  ///< An id alone was removed.
 };
 
 struct Advised {
@@ -34,7 +35,8 @@ caf::behavior pacer_actor(caf::stateful_actor<Pacer>* self, const caf::actor& co
     if (const auto* joined = std::get_if<message::NodeJoined>(&message.news)) {
       pacer.node_joined(joined->node, joined->facts, steady_now());
     } else if (const auto* said = std::get_if<std::pair<NodeId, NodeReport>>(&message.news)) {
-      self->send(coordinator, message::Advised{said->first, pacer.observe(said->first, said->second, steady_now())});
+      self->send(coordinator,
+                 message::Advised{said->first, pacer.observe(said->first, said->second, steady_now())});
     } else if (const auto* node = std::get_if<NodeId>(&message.news)) {
       pacer.remove_node(*node);
     } else {
@@ -46,7 +48,10 @@ caf::behavior pacer_actor(caf::stateful_actor<Pacer>* self, const caf::actor& co
 class CoordinatorActor final : public caf::event_based_actor, Dispatcher::Outlet {
  public:
   CoordinatorActor(caf::actor_config& config, caf::actor keeper, const Dispatcher::Options& options)
-      : caf::event_based_actor(config), keeper_(std::move(keeper)), verifier_count_(options.verifiers), dispatcher_(std::make_unique<Dispatcher>(options, static_cast<Outlet&>(*this))) {}
+      : caf::event_based_actor(config),
+        keeper_(std::move(keeper)),
+        verifier_count_(options.verifiers),
+        dispatcher_(std::make_unique<Dispatcher>(options, static_cast<Outlet&>(*this))) {}
 
   caf::behavior make_behavior() override {
     pacer_ = spawn<caf::linked>(pacer_actor, caf::actor(this));
@@ -88,7 +93,8 @@ class CoordinatorActor final : public caf::event_based_actor, Dispatcher::Outlet
 
   template <class Message>
   void to_node(NodeId node, Message message) {
-    if (const auto found = handles_.find(node); found != handles_.end()) send(found->second, std::move(message));
+    if (const auto found = handles_.find(node); found != handles_.end())
+      send(found->second, std::move(message));
   }
 
   void dismiss(NodeId node) {
@@ -131,9 +137,10 @@ class CoordinatorActor final : public caf::event_based_actor, Dispatcher::Outlet
   void verify(std::vector<Audit> batch) override {
     auto check = [batch = std::move(batch)]() mutable {
       verify_batch(batch);
-      return caf::make_message(message::Errand{[batch = std::move(batch)](Dispatcher& dispatcher, TimePoint now) mutable {
-        dispatcher.audited(std::move(batch), now);
-      }});
+      return caf::make_message(
+          message::Errand{[batch = std::move(batch)](Dispatcher& dispatcher, TimePoint now) mutable {
+            dispatcher.audited(std::move(batch), now);
+          }});
     };
     send(verifiers_, CrewTask{std::move(check), this});
   }

@@ -1,7 +1,7 @@
 #pragma once
 
-// What the coordinator's actor says and hears. Its *keeper* holds the jobs: the journal's actor in a farm. Each node
-// has a *handle*: a stand-in in a farm. In one process, a single actor is both.
+// What the coordinator's actor says and hears. Its *keeper* holds the jobs: the journal's actor in a farm.
+// Each node has a *handle*: a stand-in in a farm. In one process, a single actor is both.
 
 #include "actors/node_messages.hpp"
 #include "coordinator/dispatcher.hpp"
@@ -34,7 +34,8 @@ struct NodeSaid {
   std::variant<NodeReport, Delivered, Leaving, Left> news;
 };
 
-// To a handle, which also gets Withdraw and Pace. The keeper gets Settled, decision::Expire and decision::NodeChanged.
+// To a handle, which also gets Withdraw and Pace. The keeper gets Settled, decision::Expire and
+// decision::NodeChanged.
 
 struct Attempt {
   Work work;

@@ -77,15 +77,20 @@ class JournalActor final : public caf::event_based_actor {
 };
 
 /// One connected node's handle.
-caf::behavior stand_in_actor(caf::event_based_actor* self, const caf::actor& coordinator, const rpc::Peer& peer, message::NodeJoined joined) {
+caf::behavior stand_in_actor(caf::event_based_actor* self, const caf::actor& coordinator,
+                             const rpc::Peer& peer, message::NodeJoined joined) {
   self->send(coordinator, std::move(joined));
   return {
       [=](message::NodeSaid& said) {
         if (std::holds_alternative<message::Left>(said.news)) self->quit();
         self->send(coordinator, std::move(said));
       },
-      [=](message::Attempt& attempt) { peer.send(dynamic_cast<const FarmJob&>(*attempt.job).assignment(std::move(attempt.work))); },
-      [=](const message::Withdraw& withdraw) { peer.send(rpc::Withdraw{{}, withdraw.attempt, withdraw.only_waiting}); },
+      [=](message::Attempt& attempt) {
+        peer.send(dynamic_cast<const FarmJob&>(*attempt.job).assignment(std::move(attempt.work)));
+      },
+      [=](const message::Withdraw& withdraw) {
+        peer.send(rpc::Withdraw{{}, withdraw.attempt, withdraw.only_waiting});
+      },
       [=](Pace& pace) { peer.send(rpc::SetPace{{}, std::move(pace)}); },
       [=](const message::Dismiss& /*dismiss*/) { peer.close(); },
   };
@@ -99,7 +104,8 @@ struct Cast {
 
 class WorkerSession final : public rpc::Session {
  public:
-  WorkerSession(Cast cast, rpc::Peer peer) : cast_(std::move(cast)), peer_(std::move(peer)), node_{peer_.identity.id} {}
+  WorkerSession(Cast cast, rpc::Peer peer)
+      : cast_(std::move(cast)), peer_(std::move(peer)), node_{peer_.identity.id} {}
   WorkerSession(const WorkerSession&) = delete;
   WorkerSession& operator=(const WorkerSession&) = delete;
   ~WorkerSession() override {
@@ -112,13 +118,15 @@ class WorkerSession final : public rpc::Session {
       reply(rpc::own_versions());
       return;
     }
-    if (std::holds_alternative<rpc::Join>(request) == (stand_in_ != nullptr)) throw bad_input("a worker joins first, and once");
+    if (std::holds_alternative<rpc::Join>(request) == (stand_in_ != nullptr))
+      throw bad_input("a worker joins first, and once");
     if (const auto* joining = std::get_if<rpc::Join>(&request)) {
       join(*joining);
     } else if (auto* report = std::get_if<rpc::Report>(&request)) {
       caf::anon_send(stand_in_, message::NodeSaid{node_, std::move(report->report)});
     } else if (auto* deliver = std::get_if<rpc::Deliver>(&request)) {
-      caf::anon_send(stand_in_, message::NodeSaid{node_, message::Delivered{std::move(deliver->result), deliver->input}});
+      caf::anon_send(stand_in_, message::NodeSaid{
+                                    node_, message::Delivered{std::move(deliver->result), deliver->input}});
     } else {
       caf::anon_send(stand_in_, message::NodeSaid{node_, message::Leaving{}});
     }
@@ -129,9 +137,9 @@ class WorkerSession final : public rpc::Session {
   void join(const rpc::Join& request) {
     message::NodeJoined joined{node_, request.facts};
     for (const rpc::Holding& held : request.held) joined.held.push_back({held.attempt, held.partition});
-    caf::anon_send(cast_.journal, message::LedgerErrand{[node = node_, visit = NodeBook::Visit{peer_, request.facts}](Ledger& ledger) {
-                     ledger.node_joined(node, visit);
-                   }});
+    caf::anon_send(cast_.journal,
+                   message::LedgerErrand{[node = node_, visit = NodeBook::Visit{peer_, request.facts}](
+                                             Ledger& ledger) { ledger.node_joined(node, visit); }});
     stand_in_ = cast_.system.spawn(stand_in_actor, cast_.coordinator, peer_, std::move(joined));
   }
 
@@ -153,16 +161,23 @@ class ClientSession final : public rpc::Session {
       reply(rpc::own_versions());
     } else if (order != nullptr && order->verb == rpc::Verb::timeline) {
       caf::anon_send(cast_.coordinator, message::Errand{[=](Dispatcher& dispatcher, TimePoint /*now*/) {
-        caf::anon_send(journal, message::LedgerErrand{[=, traces = dispatcher.traces()](Ledger& ledger) { reply(ledger.timeline(traces)); }});
-      }});
+                       caf::anon_send(
+                           journal, message::LedgerErrand{[=, traces = dispatcher.traces()](Ledger& ledger) {
+                             reply(ledger.timeline(traces));
+                           }});
+                     }});
     } else if (Ledger::needs_live_view(request)) {
       caf::anon_send(cast_.coordinator, message::Errand{[=](Dispatcher& dispatcher, TimePoint /*now*/) {
-        caf::anon_send(journal, message::LedgerErrand{[=, live = dispatcher.view()](Ledger& ledger) { ledger.handle(request, reply, live); }});
-      }});
+                       caf::anon_send(journal,
+                                      message::LedgerErrand{[=, live = dispatcher.view()](Ledger& ledger) {
+                                        ledger.handle(request, reply, live);
+                                      }});
+                     }});
     } else {
-      caf::anon_send(journal, message::LedgerErrand{[request = std::move(request), reply = std::move(reply)](Ledger& ledger) mutable {
-        ledger.handle(std::move(request), reply);
-      }});
+      caf::anon_send(journal, message::LedgerErrand{[request = std::move(request),
+                                                     reply = std::move(reply)](Ledger& ledger) mutable {
+                       ledger.handle(std::move(request), reply);
+                     }});
     }
   }
 
@@ -203,15 +218,18 @@ struct CoordinatorService::Parts {
   std::unique_ptr<rpc::Server> bulk, control;
 };
 
-CoordinatorService::CoordinatorService(const CoordinatorOptions& options, std::function<void(const std::string&)> on_failure)
+CoordinatorService::CoordinatorService(const CoordinatorOptions& options,
+                                       std::function<void(const std::string&)> on_failure)
     : parts_(std::make_unique<Parts>(options.ledger.state_folder)) {
   Parts& parts = *parts_;
   const auto opened = std::make_shared<std::promise<std::variant<caf::actor, Error>>>();
-  const OpenLedger open = [&parts, opened, kept = options.ledger](const caf::actor& coordinator) -> std::unique_ptr<Ledger> {
+  const OpenLedger open = [&parts, opened,
+                           kept = options.ledger](const caf::actor& coordinator) -> std::unique_ptr<Ledger> {
     try {
-      auto ledger = std::make_unique<Ledger>(kept, parts.blobs, parts.roster, [coordinator](DispatcherErrand errand) {
-        caf::anon_send(coordinator, message::Errand{std::move(errand)});
-      });
+      auto ledger =
+          std::make_unique<Ledger>(kept, parts.blobs, parts.roster, [coordinator](DispatcherErrand errand) {
+            caf::anon_send(coordinator, message::Errand{std::move(errand)});
+          });
       opened->set_value(coordinator);
       return ledger;
     } catch (...) {
@@ -220,7 +238,8 @@ CoordinatorService::CoordinatorService(const CoordinatorOptions& options, std::f
     }
   };
   // Attempts are numbered from the time, a million to the millisecond, so no restart repeats one.
-  const Dispatcher::Options dispatching{options.limits, static_cast<std::uint64_t>(unix_ms()) << 20, options.verifiers, known_answer_tests()};
+  const Dispatcher::Options dispatching{options.limits, static_cast<std::uint64_t>(unix_ms()) << 20,
+                                        options.verifiers, known_answer_tests()};
   auto coordinator = opened->get_future();
   parts.journal.actor = parts.actors.system.spawn<JournalActor, caf::detached>(dispatching, open);
   const Cast cast{parts.actors.system, parts.roster, parts.journal.actor, unwrap(coordinator.get())};
@@ -228,13 +247,17 @@ CoordinatorService::CoordinatorService(const CoordinatorOptions& options, std::f
     if (reason != caf::exit_reason::user_shutdown) on_failure(caf::to_string(reason));
   });
 
-  parts.bulk = std::make_unique<rpc::Server>(options.listen, Port::bulk, options.credentials, [&parts](const rpc::Peer& peer) {
-    return make_bulk_session(peer.identity, parts.roster, parts.blobs, parts.threads);
-  });
-  parts.control = std::make_unique<rpc::Server>(options.listen, Port::control, options.credentials, [cast](const rpc::Peer& peer) -> std::unique_ptr<rpc::Session> {
-    if (peer.identity.role == Role::worker) return std::make_unique<WorkerSession>(cast, peer);
-    return std::make_unique<ClientSession>(cast);
-  });
+  parts.bulk = std::make_unique<rpc::Server>(
+      options.listen, Port::bulk, options.credentials, [&parts](const rpc::Peer& peer) {
+        return make_bulk_session(peer.identity, parts.roster, parts.blobs, parts.threads);
+      });
+  parts.control =
+      std::make_unique<rpc::Server>(options.listen, Port::control, options.credentials,
+                                    [cast](const rpc::Peer& peer) -> std::unique_ptr<rpc::Session> {
+                                      if (peer.identity.role == Role::worker)
+                                        return std::make_unique<WorkerSession>(cast, peer);
+                                      return std::make_unique<ClientSession>(cast);
+                                    });
 }
 
 CoordinatorService::~CoordinatorService() = default;

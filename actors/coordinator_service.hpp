@@ -15,11 +15,13 @@ struct CoordinatorOptions {
   unsigned verifiers = 1;
 };
 
-/// A farm's coordinator: its actors, its state on disk and its ports. It serves from its construction to its end.
+/// A farm's coordinator: its actors, its state on disk and its ports. It serves from its construction to its
+/// end.
 class CoordinatorService {
  public:
   /// `on_failure` is called, from any thread, if it stops by itself.
-  CoordinatorService(const CoordinatorOptions& options, std::function<void(const std::string& cause)> on_failure);
+  CoordinatorService(const CoordinatorOptions& options,
+                     std::function<void(const std::string& cause)> on_failure);
   CoordinatorService(const CoordinatorService&) = delete;
   CoordinatorService& operator=(const CoordinatorService&) = delete;
   ~CoordinatorService();

@@ -41,7 +41,9 @@ constexpr NodeId only_node{1};
 
 class LocalJob final : public OpenJob {
  public:
-  [[nodiscard]] Expectation expect(std::uint32_t partition) const override { return {inputs[partition].signals}; }
+  [[nodiscard]] Expectation expect(std::uint32_t partition) const override {
+    return {inputs[partition].signals};
+  }
 
   std::shared_ptr<const CircuitSource> circuit;
   std::vector<JobInput> inputs;
@@ -58,7 +60,8 @@ Dispatcher::Options dispatcher_options(const NodeSetup& setup) {
 /// The keeper of jobs, and the node's handle.
 class HostActor final : public caf::event_based_actor {
  public:
-  HostActor(caf::actor_config& config, NodeSetup setup) : caf::event_based_actor(config), setup_(std::move(setup)) {}
+  HostActor(caf::actor_config& config, NodeSetup setup)
+      : caf::event_based_actor(config), setup_(std::move(setup)) {}
 
   caf::behavior make_behavior() override {
     coordinator_ = spawn_coordinator(this, dispatcher_options(setup_));
@@ -103,8 +106,10 @@ class HostActor final : public caf::event_based_actor {
   void add_circuit(message::AddCircuit request) {
     const auto id = static_cast<CircuitId>(circuits_.size());
     const CircuitFacts& facts = request.source->facts();
-    send(coordinator_, message::Errand{[id, cost = CircuitCost{facts.name, facts.key_bytes, facts.shape.domain()}](
-                                           Dispatcher& dispatcher, TimePoint /*now*/) { dispatcher.add_circuit(id, cost); }});
+    send(coordinator_,
+         message::Errand{
+             [id, cost = CircuitCost{facts.name, facts.key_bytes, facts.shape.domain()}](
+                 Dispatcher& dispatcher, TimePoint /*now*/) { dispatcher.add_circuit(id, cost); }});
     send(node_, message::Preload{id, request.source});
     circuits_.emplace(id, std::move(request));
   }
@@ -112,7 +117,9 @@ class HostActor final : public caf::event_based_actor {
   void open(message::RunJob request) {
     const auto circuit = circuits_.find(request.job.circuit);
     if (circuit == circuits_.end() || request.job.inputs.empty()) {
-      request.answer->set_value(bad_input(circuit == circuits_.end() ? "the job names a circuit that was never added" : "a job needs at least one input"));
+      request.answer->set_value(bad_input(circuit == circuits_.end()
+                                              ? "the job names a circuit that was never added"
+                                              : "a job needs at least one input"));
       return;
     }
     const std::size_t count = request.job.inputs.size();
@@ -123,7 +130,9 @@ class HostActor final : public caf::event_based_actor {
     job->circuit = circuit->second.source;
     job->inputs = std::move(request.job.inputs);
     jobs_.emplace(job->spec.id, Running{std::vector<Outcome>(count), count, std::move(request.answer)});
-    send(coordinator_, message::Errand{[job](Dispatcher& dispatcher, TimePoint now) { dispatcher.open_job(job, {}, now); }});
+    send(coordinator_, message::Errand{[job](Dispatcher& dispatcher, TimePoint now) {
+           dispatcher.open_job(job, {}, now);
+         }});
   }
 
   /// A broken node returns its work for another to do, and here there is none.
@@ -181,7 +190,8 @@ CircuitId EmbeddedFarm::add_circuit(std::shared_ptr<const groth16::AnyKey> key, 
   return add_circuit(hand_over_key(std::move(key), use), std::move(verifier));
 }
 
-CircuitId EmbeddedFarm::add_circuit(std::shared_ptr<const CircuitSource> source, std::shared_ptr<const Verifier> verifier) {
+CircuitId EmbeddedFarm::add_circuit(std::shared_ptr<const CircuitSource> source,
+                                    std::shared_ptr<const Verifier> verifier) {
   return actors_->ask(message::AddCircuit{std::move(source), std::move(verifier)});
 }
 

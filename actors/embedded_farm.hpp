@@ -24,8 +24,8 @@ struct Job {
   std::vector<JobInput> inputs;
 };
 
-/// A coordinator, its pacer and one node as actors in this process, behind calls that wait. Any number of threads
-/// may call at once.
+/// A coordinator, its pacer and one node as actors in this process, behind calls that wait. Any number of
+/// threads may call at once.
 class EmbeddedFarm {
  public:
   explicit EmbeddedFarm(NodeSetup setup);
@@ -35,7 +35,8 @@ class EmbeddedFarm {
 
   /// Returns once the key is on the engines, where it stays, or throws.
   CircuitId add_circuit(std::shared_ptr<const groth16::AnyKey> key, KeyUse use);
-  CircuitId add_circuit(std::shared_ptr<const CircuitSource> source, std::shared_ptr<const Verifier> verifier);
+  CircuitId add_circuit(std::shared_ptr<const CircuitSource> source,
+                        std::shared_ptr<const Verifier> verifier);
 
   /// For each input in order, a verified proof or the cause of its failure.
   std::vector<Outcome> run(Job job);

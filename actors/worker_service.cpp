@@ -37,12 +37,17 @@ class Control final : public NodeControl {
   Control& operator=(const Control&) = delete;
   ~Control() override { caf::anon_send_exit(worker_, caf::exit_reason::user_shutdown); }
 
-  void start(Work work, std::shared_ptr<const CircuitSource> circuit, std::shared_ptr<const WitnessSource> input) override {
+  void start(Work work, std::shared_ptr<const CircuitSource> circuit,
+             std::shared_ptr<const WitnessSource> input) override {
     caf::anon_send(worker_, message::StartAttempt{std::move(work), std::move(circuit), std::move(input)});
   }
-  void withdraw(AttemptId attempt, bool only_waiting) override { caf::anon_send(worker_, message::Withdraw{attempt, only_waiting}); }
+  void withdraw(AttemptId attempt, bool only_waiting) override {
+    caf::anon_send(worker_, message::Withdraw{attempt, only_waiting});
+  }
   void set_pace(Pace pace) override { caf::anon_send(worker_, std::move(pace)); }
-  void preload(CircuitId id, std::shared_ptr<const CircuitSource> circuit) override { caf::anon_send(worker_, message::Preload{id, std::move(circuit)}); }
+  void preload(CircuitId id, std::shared_ptr<const CircuitSource> circuit) override {
+    caf::anon_send(worker_, message::Preload{id, std::move(circuit)});
+  }
   void evict(CircuitId circuit) override { caf::anon_send(worker_, message::Evict{circuit}); }
 
  private:
@@ -51,14 +56,16 @@ class Control final : public NodeControl {
 
 }  // namespace
 
-std::optional<std::string> serve_farm(const LinkOptions& options, NodeSetup setup, const std::stop_token& drain) {
+std::optional<std::string> serve_farm(const LinkOptions& options, NodeSetup setup,
+                                      const std::stop_token& drain) {
   NodeFacts facts = describe_node(setup);
   facts.circuits = options.circuits;
   Uplink link(options, std::move(facts));
   ActorSystem actors;
   const caf::actor worker = actors.system.spawn(worker_actor, std::move(setup), &link);
   worker->attach_functor([&link](const caf::error& reason) {
-    if (reason != caf::exit_reason::user_shutdown) link.give_up("the node's actors stopped: " + caf::to_string(reason));
+    if (reason != caf::exit_reason::user_shutdown)
+      link.give_up("the node's actors stopped: " + caf::to_string(reason));
   });
   Control control(worker);
   return link.run(control, drain);

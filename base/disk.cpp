@@ -43,7 +43,8 @@ std::uint64_t DiskFile::size() const {
 
 bool DiskFile::read(std::uint64_t offset, std::span<std::byte> out) const {
   for (std::size_t done = 0; done < out.size();) {
-    const ssize_t count = pread(file_.get(), &out[done], out.size() - done, static_cast<off_t>(offset + done));
+    const ssize_t count =
+        pread(file_.get(), &out[done], out.size() - done, static_cast<off_t>(offset + done));
     if (count == 0) return false;
     if (count < 0 && errno != EINTR) throw file_error("read", path_);
     if (count > 0) done += static_cast<std::size_t>(count);
@@ -53,7 +54,8 @@ bool DiskFile::read(std::uint64_t offset, std::span<std::byte> out) const {
 
 void DiskFile::write(std::uint64_t offset, std::span<const std::byte> bytes) const {
   for (std::size_t done = 0; done < bytes.size();) {
-    const ssize_t count = pwrite(file_.get(), &bytes[done], bytes.size() - done, static_cast<off_t>(offset + done));
+    const ssize_t count =
+        pwrite(file_.get(), &bytes[done], bytes.size() - done, static_cast<off_t>(offset + done));
     if (count < 0 && errno != EINTR) throw file_error("write", path_);
     if (count > 0) done += static_cast<std::size_t>(count);
   }

@@ -86,6 +86,11 @@ std::optional<std::string> Settings::text(std::string_view key) const {
   return node->value<std::string>();
 }
 
+bool Settings::is_text(std::string_view key, std::string_view value) const {
+  const toml::node* node = table_->find(key);
+  return node != nullptr && node->value<std::string_view>() == value;
+}
+
 std::optional<bool> Settings::flag(std::string_view key) const {
   const toml::node* node = table_->find(key);
   if (node == nullptr) return std::nullopt;

@@ -26,6 +26,7 @@ class Settings {
   void require(std::initializer_list<std::string_view> keys) const;
 
   [[nodiscard]] std::optional<std::string> text(std::string_view key) const;
+  [[nodiscard]] bool is_text(std::string_view key, std::string_view value) const;
   [[nodiscard]] std::optional<bool> flag(std::string_view key) const;
   [[nodiscard]] std::optional<std::int64_t> integer(std::string_view key, std::int64_t least,
                                                     std::int64_t most) const;

@@ -1,5 +1,9 @@
+# Objects and not an archive, since nothing refers to a command's file: it registers itself.
 find_sources()
-add_executable(proofmill ${sources})
-target_link_libraries(proofmill
-  PRIVATE proofmill_actors CLI11::CLI11 nlohmann_json::nlohmann_json spdlog::spdlog)
+add_library(proofmill_cli OBJECT ${sources})
+target_link_libraries(proofmill_cli
+  PUBLIC proofmill_actors PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json spdlog::spdlog)
 set_source_files_properties(command.cpp PROPERTIES COMPILE_DEFINITIONS "PROOFMILL_VERSION=\"${PROJECT_VERSION}\"")
+
+add_executable(proofmill)
+target_link_libraries(proofmill PRIVATE proofmill_cli)

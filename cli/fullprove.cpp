@@ -34,21 +34,6 @@ class EarlyWitness final : public WitnessSource {
   CurveId curve_;
 };
 
-void require_match(const WitnessProgram& program, const std::string& name, const circom::Zkey& zkey) {
-  const groth16::Shape& shape = zkey.shape();
-  if (program.curve() != shape.curve) {
-    throw bad_input(fmt::format("{} is for {}, but {} is for {}", name, curve_name(program.curve()),
-                                zkey.path(), curve_name(shape.curve)),
-                    "compile the witness program with the same --prime as the key's circuit");
-  }
-  if (program.wires() != shape.wires) {
-    throw bad_input(
-        fmt::format("{} makes {}, but {} expects {}", name, format_count(program.wires(), "value"),
-                    zkey.path(), format_count(shape.wires)),
-        "they are for different circuits, or were compiled with different options");
-  }
-}
-
 void fullprove(const FullProveArguments& arguments) {
   const auto& [source, proof] = arguments;
   const circom::Zkey zkey(proof.key);

@@ -21,6 +21,12 @@ void Progress::stage(const std::string& description) {
   const double ms = in_stage_.lap_ms();
   if (!stage_.empty()) spdlog::info("{} took {:.1f} ms", stage_, ms);
   stage_ = printable(description);
+  detail_.clear();
+}
+
+void Progress::update(std::string detail) {
+  const std::scoped_lock lock(mutex_);
+  detail_ = ": " + std::move(detail);
 }
 
 void Progress::finish() {
@@ -34,7 +40,8 @@ void Progress::draw(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   bool drawn = false;
   while (!wake_.wait_for(lock, stop, period, [&] { return stop.stop_requested(); })) {
-    fmt::print(stderr, "\r\033[K{} ({:.0f} s)\r", stage_.substr(0, max_columns),
+    fmt::print(stderr, "\r\033[K{} ({:.0f} s)\r",
+               stage_.substr(0, max_columns - std::min(max_columns, detail_.size())) + detail_,
                in_stage_.elapsed_ms() / 1000);
     drawn = true;
   }

@@ -20,6 +20,9 @@ class Progress {
 
   void stage(const std::string& description);
 
+  /// How far the stage has come. Safe to call from any thread.
+  void update(std::string detail);
+
   /// Erases the line, so that a result can follow.
   void finish();
 
@@ -28,7 +31,7 @@ class Progress {
 
   std::mutex mutex_;
   std::condition_variable_any wake_;
-  std::string stage_;
+  std::string stage_, detail_;
   Stopwatch in_stage_;
   std::jthread drawer_;
 };

@@ -5,7 +5,7 @@
 #include "base/error.hpp"
 #include "base/input_file.hpp"
 #include "base/output_file.hpp"
-#include "cli/command.hpp"
+#include "cli/farm/client.hpp"
 #include "cli/progress.hpp"
 #include "coordinator/timeline/log_reader.hpp"
 #include "coordinator/timeline/views.hpp"
@@ -15,6 +15,7 @@ namespace {
 
 struct TimelineArguments {
   std::vector<std::string> logs;
+  std::string config;
   std::optional<std::string> svg, trace;
   timeline::Selection selection;
   std::optional<unsigned> workers_per_card;
@@ -29,6 +30,13 @@ std::size_t terminal_width() {
 
 timeline::Log read_logs(const TimelineArguments& arguments, Progress& progress) {
   timeline::LogReader reader(arguments.workers_per_card);
+  if (arguments.logs.empty()) {
+    if (arguments.config.empty()) throw bad_input("name a LOG, or a farm with --config");
+    progress.stage("asking the farm");
+    if (reader.read(Client(arguments.config).order(rpc::Verb::timeline), "farm") == 0)
+      throw Error(ErrorKind::rejected, "the farm has proved nothing since its coordinator started");
+    return std::move(reader).finish();
+  }
   std::vector<std::string> barren;
   for (const std::string& path : arguments.logs) {
     progress.stage("reading " + timeline::display_name(path));
@@ -97,7 +105,9 @@ void show_timeline(const TimelineArguments& arguments) {
 const Registration registration(45, [](Command root) {
   auto [command, arguments] =
       root.add("timeline", "Show how busy each card was, and why not busier", show_timeline);
-  command.positional("LOG", arguments.logs, "Logs of Proofmill's nodes or of cuzk; - is standard input");
+  command.positional("LOG", arguments.logs, "Logs of Proofmill's nodes or of cuzk; - is standard input")
+      .required(false);
+  add_config(command, arguments.config, "With no LOG: the client.toml of the farm to ask");
   command.flag("--json", arguments.json, "Print one JSON object");
   command.option("--svg", arguments.svg, "Draw a Gantt chart").value_name("FILE");
   command.option("--trace", arguments.trace, "Write a trace for Perfetto").value_name("FILE");

@@ -44,6 +44,21 @@ const Registration registration(12, [](Command root) {
 
 }  // namespace
 
+void require_match(const WitnessProgram& program, const std::string& name, const circom::Zkey& zkey) {
+  const groth16::Shape& shape = zkey.shape();
+  if (program.curve() != shape.curve) {
+    throw bad_input(fmt::format("{} is for {}, but {} is for {}", name, curve_name(program.curve()),
+                                zkey.path(), curve_name(shape.curve)),
+                    "compile the witness program with the same --prime as the key's circuit");
+  }
+  if (program.wires() != shape.wires) {
+    throw bad_input(
+        fmt::format("{} makes {}, but {} expects {}", name, format_count(program.wires(), "value"),
+                    zkey.path(), format_count(shape.wires)),
+        "they are for different circuits, or were compiled with different options");
+  }
+}
+
 void add_program_limits(Command command, ProgramLimits& limits) {
   const auto take_time = [&limits](const std::string& text) {
     limits.time = parse_duration(text);

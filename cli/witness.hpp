@@ -1,8 +1,9 @@
 #pragma once
 
-// What `witness` and `fullprove` share.
+// What the commands that take a witness program share.
 
 #include "cli/command.hpp"
+#include "proofs/groth16/circom/zkey.hpp"
 #include "worker/synthesis/witness_program.hpp"
 
 namespace proofmill::cli {
@@ -13,6 +14,9 @@ struct ProgramArguments {
 };
 
 void add_program_limits(Command command, ProgramLimits& limits);
+
+/// Throws unless the program, which errors call `name`, makes witnesses for the key.
+void require_match(const WitnessProgram& program, const std::string& name, const circom::Zkey& zkey);
 
 /// Its log goes to standard error.
 [[nodiscard]] std::shared_ptr<WitnessProgram> open_program(const ProgramArguments& arguments);

@@ -26,9 +26,10 @@ bool hold_to_request(Audit& audit) {
 
 std::vector<Audit> take_batch(std::deque<Audit>& waiting) {
   const auto end = waiting.begin() + static_cast<std::ptrdiff_t>(std::min(waiting.size(), max_batch));
-  const auto others = std::stable_partition(waiting.begin(), end, [verifier = waiting.front().job->verifier](const Audit& audit) {
-    return audit.job->verifier == verifier;
-  });
+  const auto others = std::stable_partition(waiting.begin(), end,
+                                            [verifier = waiting.front().job->verifier](const Audit& audit) {
+                                              return audit.job->verifier == verifier;
+                                            });
   std::vector<Audit> batch(std::make_move_iterator(waiting.begin()), std::make_move_iterator(others));
   waiting.erase(waiting.begin(), others);
   return batch;

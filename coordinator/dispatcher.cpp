@@ -19,7 +19,8 @@ void Dispatcher::remove_circuit(CircuitId circuit) {
   outlet_.removed(circuit);
 }
 
-void Dispatcher::open_job(std::shared_ptr<const OpenJob> job, std::span<const std::uint32_t> settled, TimePoint now) {
+void Dispatcher::open_job(std::shared_ptr<const OpenJob> job, std::span<const std::uint32_t> settled,
+                          TimePoint now) {
   const JobSpec spec = job->spec;
   scheduler_.add_job(spec, settled, now);
   jobs_.emplace(spec.id, Entry{std::move(job), spec.partitions - static_cast<std::uint32_t>(settled.size())});
@@ -31,7 +32,8 @@ void Dispatcher::cancel_job(JobId job, TimePoint now) {
   started_.erase(job);
 }
 
-void Dispatcher::node_joined(NodeId node, const NodeFacts& facts, std::span<const HeldAttempt> held, TimePoint now) {
+void Dispatcher::node_joined(NodeId node, const NodeFacts& facts, std::span<const HeldAttempt> held,
+                             TimePoint now) {
   Node& entry = nodes_[node];
   entry = {std::max(1U, static_cast<std::uint32_t>(facts.devices.size())), entry.drained};
   end_test(node, false, now);
@@ -94,7 +96,8 @@ void Dispatcher::audited(std::vector<Audit> batch, TimePoint now) {
     } else if (scheduler_.proof_judged(audit.node, result.attempt, audit.fault, now)) {
       settle(audit.trouble ? Settled{result.partition, std::nullopt, *audit.trouble}
                            : Settled{result.partition, audit.node,
-                                     Verified{std::move(result.proof), std::move(result.signals), std::move(result.trace.phases)}});
+                                     Verified{std::move(result.proof), std::move(result.signals),
+                                              std::move(result.trace.phases)}});
     }
   }
 }
@@ -117,7 +120,8 @@ void Dispatcher::step(TimePoint now) {
   for (const Decision& decision : scheduler_.decide(now)) {
     std::visit([&](const auto& typed) { act(typed, now); }, decision);
   }
-  for (; batches_out_ < options_.verifiers && !unverified_.empty(); ++batches_out_) outlet_.verify(take_batch(unverified_));
+  for (; batches_out_ < options_.verifiers && !unverified_.empty(); ++batches_out_)
+    outlet_.verify(take_batch(unverified_));
 }
 
 void Dispatcher::act(const decision::Assign& assign, TimePoint /*now*/) {
@@ -125,12 +129,15 @@ void Dispatcher::act(const decision::Assign& assign, TimePoint /*now*/) {
   if (found == jobs_.end()) return;
   const auto& job = found->second.job;
   started_.insert(found->first);
-  outlet_.assign(assign.node, {assign.attempt, assign.partition, job->spec.circuit, assign.priority, job->name}, job);
+  outlet_.assign(assign.node,
+                 {assign.attempt, assign.partition, job->spec.circuit, assign.priority, job->name}, job);
 }
 
 void Dispatcher::act(const decision::Withdraw& withdraw, TimePoint /*now*/) { outlet_.withdraw(withdraw); }
 
-void Dispatcher::act(const decision::Fail& fail, TimePoint /*now*/) { settle({fail.partition, std::nullopt, fail.cause}); }
+void Dispatcher::act(const decision::Fail& fail, TimePoint /*now*/) {
+  settle({fail.partition, std::nullopt, fail.cause});
+}
 
 void Dispatcher::act(const decision::Expire& expire, TimePoint /*now*/) {
   jobs_.erase(expire.job);
@@ -149,7 +156,10 @@ void Dispatcher::act(const decision::Test& test, TimePoint now) {
   for (std::uint32_t device = 0; device < devices; ++device) {
     const AttemptId attempt{test_attempt_bit | (options_.first_attempt + test_attempts_++)};
     state.unanswered.emplace(attempt, device);
-    outlet_.assign(test.node, {attempt, {test_job, device}, state.job->spec.circuit, Priority::critical, state.job->name, device}, state.job);
+    outlet_.assign(
+        test.node,
+        {attempt, {test_job, device}, state.job->spec.circuit, Priority::critical, state.job->name, device},
+        state.job);
   }
 }
 
@@ -181,7 +191,8 @@ void Dispatcher::end_test(NodeId node, bool passed, TimePoint now) {
 
 LiveView Dispatcher::view() const {
   LiveView view;
-  for (const auto& [id, node] : nodes_) view.nodes.emplace(id, LiveView::Node{scheduler_.standing(id), node.forecast, node.report});
+  for (const auto& [id, node] : nodes_)
+    view.nodes.emplace(id, LiveView::Node{scheduler_.standing(id), node.forecast, node.report});
   for (const JobId job : started_) view.running.emplace(job, scheduler_.running(job));
   return view;
 }

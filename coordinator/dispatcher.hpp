@@ -33,8 +33,8 @@ struct NodeTrace {
   AttemptTrace trace;
 };
 
-/// Carries open jobs to their results: it feeds the scheduler, holds each proof back until it is verified, and sets
-/// known-answer tests. Reads no clock and does no I/O.
+/// Carries open jobs to their results: it feeds the scheduler, holds each proof back until it is verified,
+/// and sets known-answer tests. Reads no clock and does no I/O.
 class Dispatcher {
  public:
   /// Where its decisions go.
@@ -81,7 +81,9 @@ class Dispatcher {
 
   /// The operator's choice.
   void set_draining(NodeId node, bool draining, TimePoint now);
-  void quarantine(NodeId node, std::string reason, TimePoint now) { scheduler_.quarantine(node, std::move(reason), now); }
+  void quarantine(NodeId node, std::string reason, TimePoint now) {
+    scheduler_.quarantine(node, std::move(reason), now);
+  }
   void remove_node(NodeId node, TimePoint now);
 
   void attempt_ended(NodeId node, AttemptResult result, const Digest& input, TimePoint now);

@@ -16,8 +16,8 @@ struct Expectation {
   std::optional<Digest> input;           ///< The hash of the bytes that the node must have synthesised.
 };
 
-/// A job as the dispatcher knows it. Where its inputs are is known to its maker, and to whoever passes its work
-/// to nodes.
+/// A job as the dispatcher knows it. Where its inputs are is known to its maker, and to whoever passes its
+/// work to nodes.
 class OpenJob {
  public:
   virtual ~OpenJob() = default;

@@ -39,18 +39,22 @@ Manifest Manifest::of(std::span<const std::byte> bytes) {
 
 Manifest Manifest::of(const DiskFile& file, const std::function<void(std::uint64_t)>& advance) {
   Manifest manifest{file.size()};
-  if (manifest.size > max_blob_bytes) throw bad_input(file.path() + " is larger than 1 TiB, the most that a farm stores");
+  if (manifest.size > max_blob_bytes)
+    throw bad_input(file.path() + " is larger than 1 TiB, the most that a farm stores");
   manifest.chunks = hash_chunks(manifest, file, advance);
   return manifest;
 }
 
 BlobRef Manifest::ref() const {
-  return {Hasher().add(std::as_bytes(std::span(&size, 1))).add(std::as_bytes(std::span(chunks))).finish(), size};
+  return {Hasher().add(std::as_bytes(std::span(&size, 1))).add(std::as_bytes(std::span(chunks))).finish(),
+          size};
 }
 
 bool Manifest::is_well_formed() const { return size <= max_blob_bytes && chunks.size() == chunks_for(size); }
 
-std::size_t Manifest::bytes_in(std::uint32_t chunk) const { return std::min(chunk_bytes, size - chunk * chunk_bytes); }
+std::size_t Manifest::bytes_in(std::uint32_t chunk) const {
+  return std::min(chunk_bytes, size - chunk * chunk_bytes);
+}
 
 bool Manifest::matches(std::uint32_t chunk, std::span<const std::byte> bytes) const {
   return chunk < chunks.size() && bytes.size() == bytes_in(chunk) && sha256(bytes) == chunks[chunk];

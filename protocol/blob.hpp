@@ -30,7 +30,8 @@ struct Manifest {
   [[nodiscard]] static Manifest of(std::span<const std::byte> bytes);
 
   /// `advance` is told of each count of bytes that has been read, from any thread, and may throw.
-  [[nodiscard]] static Manifest of(const DiskFile& file, const std::function<void(std::uint64_t)>& advance = {});
+  [[nodiscard]] static Manifest of(const DiskFile& file,
+                                   const std::function<void(std::uint64_t)>& advance = {});
 
   /// The name is the hash of the size, as 8 little-endian bytes, and of the chunks' hashes.
   [[nodiscard]] BlobRef ref() const;
@@ -42,8 +43,8 @@ struct Manifest {
   [[nodiscard]] bool matches(std::uint32_t chunk, std::span<const std::byte> bytes) const;
 
   /// The chunks that the file lacks, or holds wrongly, in order. `advance` is as above.
-  [[nodiscard]] std::vector<std::uint32_t> missing_from(const DiskFile& file,
-                                                        const std::function<void(std::uint64_t)>& advance = {}) const;
+  [[nodiscard]] std::vector<std::uint32_t> missing_from(
+      const DiskFile& file, const std::function<void(std::uint64_t)>& advance = {}) const;
 };
 
 }  // namespace proofmill

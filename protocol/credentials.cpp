@@ -36,8 +36,12 @@ T* from_pem(const std::string& text, T* (*read)(BIO*, T**, pem_password_cb*, voi
   return value;
 }
 
-Key read_private_key(const std::string& text) { return {from_pem(text, PEM_read_bio_PrivateKey), EVP_PKEY_free}; }
-Certificate read_certificate(const std::string& text) { return {from_pem(text, PEM_read_bio_X509), X509_free}; }
+Key read_private_key(const std::string& text) {
+  return {from_pem(text, PEM_read_bio_PrivateKey), EVP_PKEY_free};
+}
+Certificate read_certificate(const std::string& text) {
+  return {from_pem(text, PEM_read_bio_X509), X509_free};
+}
 
 template <class Write>
 std::string to_pem(const Write& write) {
@@ -129,7 +133,9 @@ std::optional<std::string> Credentials::find_fault() const {
 std::string make_private_key() {
   const Key key(EVP_PKEY_Q_keygen(nullptr, nullptr, "EC", "P-256"), EVP_PKEY_free);
   require(key != nullptr);
-  return to_pem([&](BIO* out) { return PEM_write_bio_PrivateKey(out, key.get(), nullptr, nullptr, 0, nullptr, nullptr); });
+  return to_pem([&](BIO* out) {
+    return PEM_write_bio_PrivateKey(out, key.get(), nullptr, nullptr, 0, nullptr, nullptr);
+  });
 }
 
 std::string public_key_of(const std::string& private_key) {
@@ -152,9 +158,11 @@ std::string Authority::certify(const std::string& public_key, Identity identity)
 
 std::string Authority::certify_coordinator(const std::string& public_key, const std::string& host) const {
   in6_addr address{};
-  const bool numeric = inet_pton(AF_INET, host.c_str(), &address) == 1 || inet_pton(AF_INET6, host.c_str(), &address) == 1;
+  const bool numeric =
+      inet_pton(AF_INET, host.c_str(), &address) == 1 || inet_pton(AF_INET6, host.c_str(), &address) == 1;
   const std::string names = std::string("DNS:") + coordinator_name + (numeric ? ",IP:" : ",DNS:") + host;
-  return issue(*this, public_key, coordinator_name, {{NID_ext_key_usage, "serverAuth"}, {NID_subject_alt_name, names}});
+  return issue(*this, public_key, coordinator_name,
+               {{NID_ext_key_usage, "serverAuth"}, {NID_subject_alt_name, names}});
 }
 
 }  // namespace proofmill

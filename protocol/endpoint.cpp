@@ -14,9 +14,12 @@ namespace proofmill {
 void Endpoint::check_host(std::string_view host) {
   in6_addr address{};
   if (inet_pton(AF_INET6, std::string(host).c_str(), &address) == 1) return;
-  const auto allowed = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '.' || letter == '-' || letter == '_'; };
+  const auto allowed = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || letter == '.' || letter == '-' || letter == '_';
+  };
   // kj would take "unix:7420" for the path of a socket.
-  if (host.empty() || host.size() > 253 || !std::ranges::all_of(host, allowed) || host == "unix" || host == "unix-abstract")
+  if (host.empty() || host.size() > 253 || !std::ranges::all_of(host, allowed) || host == "unix" ||
+      host == "unix-abstract")
     throw bad_input(excerpt(host) + " is not a host's name or address");
 }
 
@@ -26,7 +29,8 @@ Endpoint Endpoint::parse(std::string_view text) {
   if (const std::size_t colon = text.rfind(':'); colon != std::string_view::npos && !text.ends_with(']')) {
     host = text.substr(0, colon);
     const auto [end, error] = std::from_chars(text.begin() + colon + 1, text.end(), endpoint.first_port);
-    if (error != std::errc{} || end != text.end() || endpoint.first_port == 0 || endpoint.first_port > last_port)
+    if (error != std::errc{} || end != text.end() || endpoint.first_port == 0 ||
+        endpoint.first_port > last_port)
       throw bad_input(fmt::format("{} does not end in a port from 1 to {}", excerpt(text), last_port));
   }
   if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
@@ -37,7 +41,8 @@ Endpoint Endpoint::parse(std::string_view text) {
 
 std::string Endpoint::address(Port port) const {
   const unsigned number = first_port + static_cast<unsigned>(port);
-  return host.find(':') == std::string::npos ? fmt::format("{}:{}", host, number) : fmt::format("[{}]:{}", host, number);
+  return host.find(':') == std::string::npos ? fmt::format("{}:{}", host, number)
+                                             : fmt::format("[{}]:{}", host, number);
 }
 
 }  // namespace proofmill

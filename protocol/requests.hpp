@@ -1,6 +1,7 @@
 #pragma once
 
-// The methods of protocol/farm.capnp as plain values. Each names its answer, and who may send it to which port.
+// The methods of protocol/farm.capnp as plain values. Each names its answer, and who may send it to which
+// port.
 
 #include <functional>
 #include <variant>
@@ -145,15 +146,28 @@ struct Watch : ToCoordinator<JobNews, Role::client> {
 };
 
 enum class Verb : std::uint8_t {
-  status, timeline, list_circuits, remove_circuit, preload, evict, list_jobs, show_job, cancel, retry, drain, resume, revoke, forget,
+  status,
+  timeline,
+  list_circuits,
+  remove_circuit,
+  preload,
+  evict,
+  list_jobs,
+  show_job,
+  cancel,
+  retry,
+  drain,
+  resume,
+  revoke,
+  forget,
 };
 
 /// An operator's command. It is answered with JSON, or for the timeline with its lines.
 struct Order : ToCoordinator<Text, Role::client> {
   static constexpr const char* method = "order";
   Verb verb{};
-  std::string subject;  ///< The circuit, job or node.
-  std::string name;     ///< Of the job that a retry makes.
+  std::string subject;      ///< The circuit, job or node.
+  std::string name;         ///< Of the job that a retry makes.
   std::uint32_t count = 0;  ///< How many jobs to list.
 };
 
@@ -187,8 +201,9 @@ struct Evict : ToNode {
   CircuitId id{};
 };
 
-using Request = std::variant<Hello, Enrol, Join, Report, Deliver, Leave, GetManifest, ReadRange, BeginUpload, PutChunk,
-                             EndUpload, AddCircuit, GetCircuit, Submit, Watch, Order, Assign, Withdraw, SetPace, Preload, Evict>;
+using Request = std::variant<Hello, Enrol, Join, Report, Deliver, Leave, GetManifest, ReadRange, BeginUpload,
+                             PutChunk, EndUpload, AddCircuit, GetCircuit, Submit, Watch, Order, Assign,
+                             Withdraw, SetPace, Preload, Evict>;
 
 /// An answer of the type that the request names, or an error.
 using Result = std::variant<Nothing, Text, Data, Chunks, Versions, Manifest, CircuitSpec, JobNews, Error>;

@@ -10,6 +10,9 @@ if(PROOFMILL_HAS_CUDA)
   target_sources(proofmill_tests PRIVATE gpu/field_probe.cu gpu/field_test.cpp)
 endif()
 
+add_executable(proofmill_faulty farm/faulty_worker.cpp)
+target_link_libraries(proofmill_faulty PRIVATE proofmill_cli)
+
 add_test(NAME units COMMAND proofmill_tests)
 add_test(NAME portable_arithmetic COMMAND proofmill_tests [math]~[.])
 set_tests_properties(portable_arithmetic PROPERTIES ENVIRONMENT PROOFMILL_PORTABLE_ARITHMETIC=1)

@@ -20,13 +20,17 @@ struct BenchArguments {
   gpu::Tuning tuning;
 };
 
-inline void add_bench_options(Command command, BenchArguments& arguments) {
-  add_device(command, arguments.device);
+inline void add_problem_options(Command command, BenchArguments& arguments) {
   command.option("--curve", arguments.curve, "The curve; bn254 by default").choices({"bn254", "bls12-381"});
   command.option("--log-size", arguments.log_size, "The size, as a power of two").range(2, 28);
-  command.option("--repeats", arguments.repeats, "Timed runs, after one to warm up").range(1, 100'000);
   command.option("--seed", arguments.seed, "Seeds the inputs");
   command.flag("--json", arguments.json, "Print one JSON object");
+}
+
+inline void add_bench_options(Command command, BenchArguments& arguments) {
+  add_device(command, arguments.device);
+  add_problem_options(command, arguments);
+  command.option("--repeats", arguments.repeats, "Timed runs, after one to warm up").range(1, 100'000);
 }
 
 inline void add_msm_options(Command command, BenchArguments& arguments) {

@@ -9,6 +9,7 @@
 #include "base/file_error.hpp"
 #include "base/text.hpp"
 #include "proofs/groth16/circom/wtns.hpp"
+#include "proofs/outcome.hpp"
 
 namespace proofmill::cli {
 namespace {
@@ -20,7 +21,8 @@ constexpr std::size_t bundle_bytes = 32 << 20;
 
 std::string lower_extension(const fs::path& path) {
   std::string extension = path.extension();
-  std::ranges::transform(extension, extension.begin(), [](unsigned char letter) { return static_cast<char>(std::tolower(letter)); });
+  std::ranges::transform(extension, extension.begin(),
+                         [](unsigned char letter) { return static_cast<char>(std::tolower(letter)); });
   return extension;
 }
 
@@ -30,11 +32,14 @@ std::vector<std::string> list_folder(const std::string& folder) {
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
     const std::string extension = lower_extension(entry.path());
     const bool is_hidden = entry.path().filename().string().starts_with('.');
-    if (std::error_code ignored; (extension == ".wtns" || extension == ".json") && !is_hidden && !entry.is_directory(ignored)) files.push_back(entry.path());
+    if (std::error_code ignored;
+        (extension == ".wtns" || extension == ".json") && !is_hidden && !entry.is_directory(ignored))
+      files.push_back(entry.path());
   }
   if (error) throw file_error("read", folder, error.value());
   if (files.empty()) throw bad_input(folder + " holds no .wtns or .json file");
-  std::ranges::sort(files, [](const std::string& a, const std::string& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
+  std::ranges::sort(
+      files, [](const std::string& a, const std::string& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
   return files;
 }
 
@@ -43,7 +48,8 @@ bool is_witness(const std::string& path) {
   const std::string extension = lower_extension(path);
   if (extension == ".wtns" || extension == ".json") return extension == ".wtns";
   std::array<std::byte, 4> magic{};
-  if (!fs::is_regular_file(path)) throw bad_input(path + " is not a regular file, so its name must end in .wtns or .json");
+  if (!fs::is_regular_file(path))
+    throw bad_input(path + " is not a regular file, so its name must end in .wtns or .json");
   return DiskFile::open_to_read(path).read(0, magic) && std::memcmp(magic.data(), "wtns", magic.size()) == 0;
 }
 
@@ -55,7 +61,9 @@ std::function<void(Bundler&)> read_file(const std::string& path, const CircuitSp
   }
   const auto file = std::make_shared<const InputFile>(path);
   if (file->bytes().empty()) throw bad_input(path + " is empty");
-  if (!circuit.program) throw bad_input(fmt::format("{} is not a .wtns file, and {} has no witness program", path, circuit.name), "add the circuit with --wasm");
+  if (!circuit.program)
+    throw bad_input(fmt::format("{} is not a .wtns file, and {} has no witness program", path, circuit.name),
+                    "add the circuit with --wasm");
   return [=](Bundler& bundler) { bundler.add_json(path, file->bytes()); };
 }
 
@@ -63,11 +71,14 @@ std::function<void(Bundler&)> read_file(const std::string& path, const CircuitSp
 
 Input& Bundler::add(Input::Kind kind, const std::string& name) {
   Input& input = submission_.inputs.emplace_back(kind, static_cast<std::uint32_t>(submission_.inputs.size()));
-  input.name = name.size() <= max_input_name_bytes ? name : "..." + name.substr(name.size() - max_input_name_bytes + 3);
+  input.name = name.size() <= max_input_name_bytes
+                   ? name
+                   : "..." + name.substr(name.size() - max_input_name_bytes + 3);
   return input;
 }
 
-void Bundler::add_range(Input::Kind kind, const std::string& name, std::span<const std::byte> head, std::span<const std::byte> body) {
+void Bundler::add_range(Input::Kind kind, const std::string& name, std::span<const std::byte> head,
+                        std::span<const std::byte> body) {
   if (bundle_.size() + head.size() + body.size() > bundle_bytes) finish();
   Input& input = add(kind, name);
   input.blob = static_cast<std::uint32_t>(submission_.blobs.size());
@@ -76,15 +87,19 @@ void Bundler::add_range(Input::Kind kind, const std::string& name, std::span<con
   input.digest = Hasher().add(head).add(body).finish();
   bundle_.insert(bundle_.end(), head.begin(), head.end());
   bundle_.insert(bundle_.end(), body.begin(), body.end());
-  progress_.update(fmt::format("{} read, {} sent", format_count(submission_.inputs.size(), "input"), format_bytes(sent_bytes_)));
+  progress_.update(fmt::format("{} read, {} sent", format_count(submission_.inputs.size(), "input"),
+                               format_bytes(sent_bytes_)));
 }
 
-void Bundler::add_witness(const std::string& name, const PackedWitness& witness, std::uint32_t public_signals) {
+void Bundler::add_witness(const std::string& name, const PackedWitness& witness,
+                          std::uint32_t public_signals) {
   const PublicSignals signals = witness.public_signals(public_signals);
   add_range(Input::Kind::packed, name, std::as_bytes(std::span(signals)), witness.bytes());
 }
 
-void Bundler::add_json(const std::string& name, std::span<const std::byte> text) { add_range(Input::Kind::json, name, {}, text); }
+void Bundler::add_json(const std::string& name, std::span<const std::byte> text) {
+  add_range(Input::Kind::json, name, {}, text);
+}
 
 void Bundler::add_unreadable(const std::string& name, const Error& cause) {
   // With a job's most inputs, longer causes would pass the limit on a message.
@@ -94,7 +109,8 @@ void Bundler::add_unreadable(const std::string& name, const Error& cause) {
 void Bundler::finish() {
   if (bundle_.empty()) return;
   submission_.blobs.push_back(client_.upload(bundle_, [this](std::uint64_t bytes) {
-    progress_.update(fmt::format("{} read, {} sent", format_count(submission_.inputs.size(), "input"), format_bytes(sent_bytes_ + bytes)));
+    progress_.update(fmt::format("{} read, {} sent", format_count(submission_.inputs.size(), "input"),
+                                 format_bytes(sent_bytes_ + bytes)));
   }));
   sent_bytes_ += bundle_.size();
   bundle_.clear();
@@ -108,7 +124,9 @@ std::vector<std::string> list_inputs(const std::vector<std::string>& paths) {
     files.insert(files.end(), named.begin(), named.end());
   }
   if (files.size() > max_job_inputs)
-    throw bad_input(fmt::format("there are {}, and a job takes at most {}", format_count(files.size(), "input"), format_count(max_job_inputs)), "split them into several jobs");
+    throw bad_input(fmt::format("there are {}, and a job takes at most {}",
+                                format_count(files.size(), "input"), format_count(max_job_inputs)),
+                    "split them into several jobs");
   return files;
 }
 

@@ -5,11 +5,13 @@
 
 namespace proofmill::cli {
 
-/// Gathers a job's inputs into a few blobs, and uploads each as it fills. The same inputs give the same blobs.
+/// Gathers a job's inputs into a few blobs, and uploads each as it fills. The same inputs give the same
+/// blobs.
 class Bundler {
  public:
   /// Adds to the submission's inputs and blobs.
-  Bundler(Client& client, Submission& submission, Progress& progress) : client_(client), submission_(submission), progress_(progress) {}
+  Bundler(Client& client, Submission& submission, Progress& progress)
+      : client_(client), submission_(submission), progress_(progress) {}
 
   void add_witness(const std::string& name, const PackedWitness& witness, std::uint32_t public_signals);
   void add_json(const std::string& name, std::span<const std::byte> text);
@@ -20,7 +22,8 @@ class Bundler {
 
  private:
   Input& add(Input::Kind kind, const std::string& name);
-  void add_range(Input::Kind kind, const std::string& name, std::span<const std::byte> head, std::span<const std::byte> body);
+  void add_range(Input::Kind kind, const std::string& name, std::span<const std::byte> head,
+                 std::span<const std::byte> body);
 
   Client& client_;
   Submission& submission_;
@@ -29,12 +32,12 @@ class Bundler {
   std::uint64_t sent_bytes_ = 0;
 };
 
-/// The files that these name. A folder stands for its .wtns and .json files, in the order of their names, with
-/// numbers in order of size.
+/// The files that these name. A folder stands for its .wtns and .json files, in the order of their names,
+/// with numbers in order of size.
 [[nodiscard]] std::vector<std::string> list_inputs(const std::vector<std::string>& paths);
 
-/// Reads, checks and bundles the files. One that is malformed becomes an input that fails, unless all are: then its
-/// error is thrown.
+/// Reads, checks and bundles the files. One that is malformed becomes an input that fails, unless all are:
+/// then its error is thrown.
 void bundle_files(const std::vector<std::string>& files, const CircuitSpec& circuit, Bundler& bundler);
 
 }  // namespace proofmill::cli

@@ -5,8 +5,8 @@
 #include "base/text.hpp"
 #include "cli/farm/client.hpp"
 #include "cli/farm/printing.hpp"
-#include "cli/witness.hpp"
 #include "cli/progress.hpp"
+#include "cli/witness.hpp"
 #include "proofs/groth16/circom/zkey.hpp"
 
 namespace proofmill::cli {
@@ -22,10 +22,12 @@ struct CircuitArguments : FarmArguments {
 /// A file on its way to the blob store. It is read in chunks, so its size does not matter.
 class Parcel {
  public:
-  Parcel(const std::string& path, Progress& progress) : file_(DiskFile::open_to_read(path)), progress_(progress) {
+  Parcel(const std::string& path, Progress& progress)
+      : file_(DiskFile::open_to_read(path)), progress_(progress) {
     progress.stage("hashing " + path);
     std::atomic<std::uint64_t> hashed = 0;
-    manifest_ = Manifest::of(file_, [&, size = file_.size()](std::uint64_t bytes) { show(hashed += bytes, size); });
+    manifest_ =
+        Manifest::of(file_, [&, size = file_.size()](std::uint64_t bytes) { show(hashed += bytes, size); });
   }
 
   BlobRef send(Client& client) const {
@@ -37,7 +39,9 @@ class Parcel {
   }
 
  private:
-  void show(std::uint64_t bytes, std::uint64_t size) const { progress_.update(format_bytes(bytes) + " of " + format_bytes(size)); }
+  void show(std::uint64_t bytes, std::uint64_t size) const {
+    progress_.update(format_bytes(bytes) + " of " + format_bytes(size));
+  }
 
   DiskFile file_;
   Progress& progress_;
@@ -48,7 +52,8 @@ void add_circuit(const CircuitArguments& arguments) {
   check_name("circuit", arguments.name);
   Client client(arguments.config);
   for (const std::string& path : {arguments.key, arguments.program.value_or(arguments.key)}) {
-    if (std::filesystem::is_other(path)) throw bad_input(path + " is read more than once, so it must be a regular file");
+    if (std::filesystem::is_other(path))
+      throw bad_input(path + " is read more than once, so it must be a regular file");
   }
   const circom::Zkey zkey(arguments.key);
   if (arguments.program) require_match(*open_program({*arguments.program}), *arguments.program, zkey);
@@ -72,11 +77,15 @@ void add_circuit(const CircuitArguments& arguments) {
     print_json(added);
     return;
   }
-  fmt::print("added {}: {} on {}, with {}; it takes {}\n", arguments.name, format_count(zkey.shape().wires, "wire"), curve_name(zkey.shape().curve),
-             format_count(zkey.shape().public_signals, "public signal"), program ? "input JSONs and .wtns files" : ".wtns files");
+  fmt::print("added {}: {} on {}, with {}; it takes {}\n", arguments.name,
+             format_count(zkey.shape().wires, "wire"), curve_name(zkey.shape().curve),
+             format_count(zkey.shape().public_signals, "public signal"),
+             program ? "input JSONs and .wtns files" : ".wtns files");
 }
 
-void list_circuits(const FarmArguments& arguments) { (arguments.json ? print_json : print_circuits)(Client(arguments.config).order(rpc::Verb::list_circuits)); }
+void list_circuits(const FarmArguments& arguments) {
+  (arguments.json ? print_json : print_circuits)(Client(arguments.config).order(rpc::Verb::list_circuits));
+}
 
 void order_circuit(const CircuitArguments& arguments) {
   const std::string answer = Client(arguments.config).order(arguments.verb, arguments.name);
@@ -86,9 +95,11 @@ void order_circuit(const CircuitArguments& arguments) {
 const Registration registration(30, [](Command root) {
   const Command circuit = root.group("circuit", "Manage the farm's circuits");
   auto [adding, added] = circuit.add("add", "Check a key, and store it under a name", add_circuit);
-  adding.positional("NAME", added.name, "The name. Jobs of an earlier circuit of this name go on with that one");
+  adding.positional("NAME", added.name,
+                    "The name. Jobs of an earlier circuit of this name go on with that one");
   adding.positional("KEY", added.key, "A .zkey file");
-  adding.option("--wasm", added.program, "circom's witness program, so that jobs can bring input JSONs").value_name("CIRCUIT.wasm");
+  adding.option("--wasm", added.program, "circom's witness program, so that jobs can bring input JSONs")
+      .value_name("CIRCUIT.wasm");
   add_farm_options(adding, added);
 
   auto [listing, listed] = circuit.add("list", "List the circuits", list_circuits);
@@ -102,8 +113,10 @@ const Registration registration(30, [](Command root) {
     add_farm_options(command, arguments);
   };
   add("remove", "Take no more jobs for a circuit", rpc::Verb::remove_circuit, "is removed");
-  add("preload", "Load a circuit's key on every node, and keep it there", rpc::Verb::preload, "is being loaded on every node; `proofmill status` shows how far");
-  add("evict", "Drop a circuit's key from the nodes' memory", rpc::Verb::evict, "leaves each node's memory once it is idle");
+  add("preload", "Load a circuit's key on every node, and keep it there", rpc::Verb::preload,
+      "is being loaded on every node; `proofmill status` shows how far");
+  add("evict", "Drop a circuit's key from the nodes' memory", rpc::Verb::evict,
+      "leaves each node's memory once it is idle");
 });
 
 }  // namespace

@@ -34,7 +34,9 @@ rpc::Channel& Client::control() {
   return *control_;
 }
 
-std::string Client::order(rpc::Verb verb, const std::string& subject) { return control().call(rpc::Order{{}, verb, subject}).text; }
+std::string Client::order(rpc::Verb verb, const std::string& subject) {
+  return control().call(rpc::Order{{}, verb, subject}).text;
+}
 
 void Client::persist(const std::function<void()>& body) {
   TimePoint give_up = steady_now() + first_contact;
@@ -50,21 +52,24 @@ void Client::persist(const std::function<void()>& body) {
       bulk_.reset();
       if (was_in_touch) {
         give_up = steady_now() + config_.reconnect_for;
-        spdlog::warn("{}; trying again for {}", printable(error.what()), format_duration(config_.reconnect_for));
+        spdlog::warn("{}; trying again for {}", printable(error.what()),
+                     format_duration(config_.reconnect_for));
       }
       if (steady_now() >= give_up) throw;
     }
   }
 }
 
-BlobRef Client::upload(const Manifest& manifest, const ReadChunk& read, const std::function<void(std::uint64_t)>& advance) {
+BlobRef Client::upload(const Manifest& manifest, const ReadChunk& read,
+                       const std::function<void(std::uint64_t)>& advance) {
   if (!bulk_) bulk_ = std::make_unique<rpc::Channel>(config_.dialling, Port::bulk);
   const BlobRef blob = manifest.ref();
   const auto missing = bulk_->call(rpc::BeginUpload{{}, manifest}).indices;
   std::deque<std::future<rpc::Result>> sent;
   for (std::size_t next = 0, answered = 0; answered < missing.size(); sent.pop_front()) {
     for (; next < missing.size() && sent.size() < upload_window; ++next) {
-      if (missing[next] >= manifest.chunks.size()) throw environment_error("the coordinator asked for a chunk that does not exist");
+      if (missing[next] >= manifest.chunks.size())
+        throw environment_error("the coordinator asked for a chunk that does not exist");
       rpc::PutChunk chunk{{}, blob.digest, missing[next], Bytes(manifest.bytes_in(missing[next]))};
       read(chunk.index * chunk_bytes, chunk.bytes);
       sent.push_back(bulk_->start(std::move(chunk)));
@@ -78,7 +83,9 @@ BlobRef Client::upload(const Manifest& manifest, const ReadChunk& read, const st
 }
 
 BlobRef Client::upload(std::span<const std::byte> bytes, const std::function<void(std::uint64_t)>& advance) {
-  const auto read = [bytes](std::uint64_t offset, std::span<std::byte> out) { std::ranges::copy(bytes.subspan(offset, out.size()), out.begin()); };
+  const auto read = [bytes](std::uint64_t offset, std::span<std::byte> out) {
+    std::ranges::copy(bytes.subspan(offset, out.size()), out.begin());
+  };
   return upload(Manifest::of(bytes), read, advance);
 }
 

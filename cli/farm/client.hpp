@@ -24,14 +24,15 @@ class Client {
   /// The answer, as JSON.
   [[nodiscard]] std::string order(rpc::Verb verb, const std::string& subject = {});
 
-  /// Calls `body` again whenever the coordinator is lost, until that has lasted for too long. The body must be safe
-  /// to repeat. Blobs that it uploads are kept for as long as it runs.
+  /// Calls `body` again whenever the coordinator is lost, until that has lasted for too long. The body must
+  /// be safe to repeat. Blobs that it uploads are kept for as long as it runs.
   void persist(const std::function<void()>& body);
 
   using ReadChunk = std::function<void(std::uint64_t offset, std::span<std::byte> out)>;
 
   /// Sends the chunks that the coordinator lacks, and tells `advance` how many bytes it has in all.
-  BlobRef upload(const Manifest& manifest, const ReadChunk& read, const std::function<void(std::uint64_t)>& advance = {});
+  BlobRef upload(const Manifest& manifest, const ReadChunk& read,
+                 const std::function<void(std::uint64_t)>& advance = {});
   BlobRef upload(std::span<const std::byte> bytes, const std::function<void(std::uint64_t)>& advance = {});
 
  private:

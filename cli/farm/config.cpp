@@ -19,16 +19,25 @@ constexpr std::uint64_t default_cache_bytes = std::uint64_t{200} << 30;
 
 /// `role` is what the file must say that it is for, if it says.
 Settings open_config(const std::string& path, std::string_view role) {
-  if (path.empty()) throw bad_input("no config is given", fmt::format("pass --config DIR/{}.toml, or set PROOFMILL_CONFIG; `proofmill init DIR` writes it", role));
+  if (path.empty())
+    throw bad_input(
+        "no config is given",
+        fmt::format("pass --config DIR/{}.toml, or set PROOFMILL_CONFIG; `proofmill init DIR` writes it",
+                    role));
   Settings settings = Settings::read(path);
   if (const auto version = settings.integer("version", 1, INT64_MAX); version > config_version)
-    throw settings.wrong("version", fmt::format("is later than this release reads, which is {}", config_version));
+    throw settings.wrong("version",
+                         fmt::format("is later than this release reads, which is {}", config_version));
   if (const auto found = settings.text("role"); found && found != role)
-    throw settings.wrong("role", fmt::format("is {}, and this command needs a {}'s config", excerpt(*found), role), fmt::format("use {}.toml", role));
+    throw settings.wrong("role",
+                         fmt::format("is {}, and this command needs a {}'s config", excerpt(*found), role),
+                         fmt::format("use {}.toml", role));
   return settings;
 }
 
-std::string beside(const std::string& config, const std::string& path) { return (fs::absolute(config).parent_path() / path).lexically_normal(); }
+std::string beside(const std::string& config, const std::string& path) {
+  return (fs::absolute(config).parent_path() / path).lexically_normal();
+}
 
 Endpoint read_endpoint(const Settings& settings, std::string_view key) {
   settings.require({key});
@@ -44,7 +53,9 @@ rpc::Dialling read_dialling(const Settings& settings, const std::string& path) {
   settings.require({"ca", "certificate", "private_key"});
   const auto text = [&](std::string_view key) { return settings.text(key).value_or(""); };
   const Credentials credentials{text("ca"), text("certificate"), text("private_key")};
-  if (const auto fault = credentials.find_fault()) throw bad_input(fmt::format("{} has wrong credentials: {}", path, *fault), "copy it again from the coordinator");
+  if (const auto fault = credentials.find_fault())
+    throw bad_input(fmt::format("{} has wrong credentials: {}", path, *fault),
+                    "copy it again from the coordinator");
   return {read_endpoint(settings, "coordinator"), credentials};
 }
 
@@ -71,42 +82,56 @@ void rewrite_join_token(const std::string& path, const std::string& token) {
 
 CoordinatorOptions read_coordinator_config(const std::string& path) {
   const Settings settings = open_config(path, "coordinator");
-  settings.allow({"version", "role", "listen", "state_dir", "lease", "stall", "ageing", "keep_jobs", "keep_failed_inputs", "max_queued", "verifiers"});
+  settings.allow({"version", "role", "listen", "state_dir", "lease", "stall", "ageing", "keep_jobs",
+                  "keep_failed_inputs", "max_queued", "verifiers"});
   CoordinatorOptions options{read_endpoint(settings, "listen")};
   SchedulerLimits& limits = options.limits;
   limits.lease = read_time(settings, "lease", limits.lease, Seconds(2));
   limits.stall = read_time(settings, "stall", limits.stall, Seconds(2));
   limits.ageing = read_time(settings, "ageing", limits.ageing, Seconds(1));
-  options.verifiers = static_cast<unsigned>(settings.integer("verifiers", 1, 1024).value_or(std::min(thread_count(), 16U)));
+  options.verifiers =
+      static_cast<unsigned>(settings.integer("verifiers", 1, 1024).value_or(std::min(thread_count(), 16U)));
 
   LedgerOptions& ledger = options.ledger;
   ledger.keep_jobs = read_time(settings, "keep_jobs", ledger.keep_jobs, Seconds(1));
   ledger.keep_failed_inputs = read_time(settings, "keep_failed_inputs", ledger.keep_failed_inputs, {});
-  ledger.max_queued = static_cast<std::uint64_t>(settings.integer("max_queued", 1, 1'000'000'000).value_or(ledger.max_queued));
-  ledger.on_new_token = [worker = beside(path, "worker.toml")](const std::string& token) { rewrite_join_token(worker, token); };
+  ledger.max_queued = static_cast<std::uint64_t>(
+      settings.integer("max_queued", 1, 1'000'000'000).value_or(ledger.max_queued));
+  ledger.on_new_token = [worker = beside(path, "worker.toml")](const std::string& token) {
+    rewrite_join_token(worker, token);
+  };
   const std::string& state = ledger.state_folder = beside(path, settings.text("state_dir").value_or("state"));
   ledger.authority = {read_text_file(state + "/ca.pem"), read_text_file(state + "/ca.key")};
-  options.credentials = {ledger.authority.certificate, read_text_file(state + "/coordinator.pem"), read_text_file(state + "/coordinator.key")};
-  for (const Credentials& pair : {options.credentials, {ledger.authority.certificate, ledger.authority.certificate, ledger.authority.key}}) {
-    if (const auto fault = pair.find_fault()) throw bad_input(fmt::format("the credentials in {} are damaged: {}", state, *fault), "restore them from a backup");
+  options.credentials = {ledger.authority.certificate, read_text_file(state + "/coordinator.pem"),
+                         read_text_file(state + "/coordinator.key")};
+  for (const Credentials& pair :
+       {options.credentials,
+        {ledger.authority.certificate, ledger.authority.certificate, ledger.authority.key}}) {
+    if (const auto fault = pair.find_fault())
+      throw bad_input(fmt::format("the credentials in {} are damaged: {}", state, *fault),
+                      "restore them from a backup");
   }
   return options;
 }
 
 WorkerConfig read_worker_config(const std::string& path) {
   const Settings settings = open_config(path, "worker");
-  settings.allow({"version", "role", "coordinator", "join_token", "ca", "certificate", "private_key", "name", "data_dir", "devices", "circuits", "memory",
-                  "gpu_memory", "cache_size", "prepared_size", "key_folders", "witness_time", "witness_memory", "timeline"});
-  WorkerConfig config{{read_dialling(settings, path), settings.text("join_token").value_or(""), settings.text("name").value_or("")}};
+  settings.allow({"version", "role", "coordinator", "join_token", "ca", "certificate", "private_key", "name",
+                  "data_dir", "devices", "circuits", "memory", "gpu_memory", "cache_size", "prepared_size",
+                  "key_folders", "witness_time", "witness_memory", "timeline"});
+  WorkerConfig config{{read_dialling(settings, path), settings.text("join_token").value_or(""),
+                       settings.text("name").value_or("")}};
   LinkOptions& link = config.link;
   if (const auto folder = settings.text("data_dir")) link.data_folder = beside(path, *folder);
   link.cache_bytes = settings.size("cache_size").value_or(default_cache_bytes);
   link.circuits = settings.texts("circuits");
   for (const std::string& folder : settings.texts("key_folders")) {
-    if (!fs::is_directory(link.key_folders.emplace_back(beside(path, folder)))) throw settings.wrong("key_folders", "names what is not a folder: " + folder);
+    if (!fs::is_directory(link.key_folders.emplace_back(beside(path, folder))))
+      throw settings.wrong("key_folders", "names what is not a folder: " + folder);
   }
   link.program_limits.time = read_time(settings, "witness_time", link.program_limits.time, Seconds(0.001));
-  link.program_limits.memory_bytes = settings.size("witness_memory").value_or(link.program_limits.memory_bytes);
+  link.program_limits.memory_bytes =
+      settings.size("witness_memory").value_or(link.program_limits.memory_bytes);
   config.devices = settings.texts("devices");
   if (!settings.is_text("memory", "auto")) config.node.memory_bytes = settings.size("memory");
   if (!settings.is_text("gpu_memory", "auto")) config.tuning.memory_bytes = settings.size("gpu_memory");

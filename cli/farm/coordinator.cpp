@@ -22,10 +22,13 @@ void coordinator(const CoordinatorArguments& arguments) {
       failure = cause;
       daemon.stop();
     });
-    spdlog::info("listening on {}, with its state in {}", options.listen.address(), printable(options.ledger.state_folder));
+    spdlog::info("listening on {}, with its state in {}", options.listen.address(),
+                 printable(options.ledger.state_folder));
     daemon.wait();
   }
-  if (failure) throw environment_error("the coordinator stopped: " + *failure, "start it again: no acknowledged job is lost");
+  if (failure)
+    throw environment_error("the coordinator stopped: " + *failure,
+                            "start it again: no acknowledged job is lost");
   spdlog::info("stopped");
 }
 

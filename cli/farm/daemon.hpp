@@ -5,8 +5,9 @@
 
 namespace proofmill::cli {
 
-/// What a long-running command sets up: a log with times, descriptors for many peers, and a stop that SIGTERM or
-/// SIGINT sets. A second signal ends the process at once. Make it before any other thread, and have one at a time.
+/// What a long-running command sets up: a log with times, descriptors for many peers, and a stop that SIGTERM
+/// or SIGINT sets. A second signal ends the process at once. Make it before any other thread, and have one at
+/// a time.
 class Daemon {
  public:
   Daemon();

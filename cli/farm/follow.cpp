@@ -41,9 +41,12 @@ void collect(Client& client, const std::string& job, const std::string& folder, 
   Progress progress;
   std::map<std::uint32_t, std::string> failures;
   const JobNews last = follow_job(client, job, progress, [&](const JobNews& news) {
-    parallel_for(news.results.size(), 1, [&](std::size_t i) { write_result(folder, news.curve, news.results[i]); });
+    parallel_for(news.results.size(), 1,
+                 [&](std::size_t i) { write_result(folder, news.curve, news.results[i]); });
     for (const PartitionResult& result : news.results) {
-      if (result.error) failures[result.place] = fmt::format("input {} ({}) failed: {}", result.place, result.name, result.error->what());
+      if (result.error)
+        failures[result.place] =
+            fmt::format("input {} ({}) failed: {}", result.place, result.name, result.error->what());
     }
   });
   progress.finish();
@@ -54,14 +57,19 @@ void collect(Client& client, const std::string& job, const std::string& folder, 
     fmt::print("job {}: {} in {}\n", job, format_count(last.done, "verified proof"), printable(folder));
   }
   if (last.state == JobState::done) return;
-  const std::string cause = last.cause.empty() ? fmt::format("{} of {} failed", format_count(last.failed), format_count(last.partitions, "input"))
-                                               : fmt::format("{}, with {} of {} proved", last.cause, format_count(last.done), format_count(last.partitions, "input"));
-  throw Error(ErrorKind::rejected, fmt::format("job {} ended: {}", job, cause), last.state == JobState::failed ? "`proofmill retry` makes a new job of what failed" : "");
+  const std::string cause =
+      last.cause.empty()
+          ? fmt::format("{} of {} failed", format_count(last.failed), format_count(last.partitions, "input"))
+          : fmt::format("{}, with {} of {} proved", last.cause, format_count(last.done),
+                        format_count(last.partitions, "input"));
+  throw Error(ErrorKind::rejected, fmt::format("job {} ended: {}", job, cause),
+              last.state == JobState::failed ? "`proofmill retry` makes a new job of what failed" : "");
 }
 
 }  // namespace
 
-JobNews follow_job(Client& client, const std::string& job, Progress& progress, const std::function<void(const JobNews&)>& take) {
+JobNews follow_job(Client& client, const std::string& job, Progress& progress,
+                   const std::function<void(const JobNews&)>& take) {
   progress.stage("job " + job);
   JobNews news;
   std::uint32_t seen = 0;
@@ -70,15 +78,17 @@ JobNews follow_job(Client& client, const std::string& job, Progress& progress, c
       news = client.control().call(rpc::Watch{{}, job, seen});
       take(news);
       seen += static_cast<std::uint32_t>(std::exchange(news.results, {}).size());
-      progress.update(fmt::format("{} of {} proved{}", format_count(news.done), format_count(news.partitions),
-                                  news.failed > 0 ? fmt::format(", {} failed", format_count(news.failed)) : ""));
+      progress.update(
+          fmt::format("{} of {} proved{}", format_count(news.done), format_count(news.partitions),
+                      news.failed > 0 ? fmt::format(", {} failed", format_count(news.failed)) : ""));
     } while (news.state == JobState::open || seen < news.done + news.failed);
   });
   return news;
 }
 
 std::string Delivery::prepare() const {
-  if (folder.has_value() == detach) throw bad_input("give either --out DIR, to wait for the proofs, or --detach");
+  if (folder.has_value() == detach)
+    throw bad_input("give either --out DIR, to wait for the proofs, or --detach");
   const std::string job = id.value_or(random_hex(8));
   check_name("job", job);
   if (folder) {
@@ -89,12 +99,15 @@ std::string Delivery::prepare() const {
 }
 
 void add_delivery_options(Command command, Delivery& delivery) {
-  command.option("--out", delivery.folder, "Wait, and write DIR/N/proof.json and public.json for input N").value_name("DIR");
+  command.option("--out", delivery.folder, "Wait, and write DIR/N/proof.json and public.json for input N")
+      .value_name("DIR");
   command.flag("--detach", delivery.detach, "Print the job's id, and do not wait");
-  command.option("--id", delivery.id, "The job's id, which makes the command safe to repeat").value_name("KEY");
+  command.option("--id", delivery.id, "The job's id, which makes the command safe to repeat")
+      .value_name("KEY");
 }
 
-void deliver(Client& client, const std::string& job, const std::string& accepted, const Delivery& delivery, bool json) {
+void deliver(Client& client, const std::string& job, const std::string& accepted, const Delivery& delivery,
+             bool json) {
   if (!delivery.folder) {
     fmt::print("{}\n", json ? accepted : job);
     return;
@@ -103,7 +116,8 @@ void deliver(Client& client, const std::string& job, const std::string& accepted
     collect(client, job, *delivery.folder, json);
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::environment) throw;
-    throw environment_error(error.what(), fmt::format("job {0} is not lost: `proofmill wait {0} --out DIR` fetches it", job));
+    throw environment_error(
+        error.what(), fmt::format("job {0} is not lost: `proofmill wait {0} --out DIR` fetches it", job));
   }
 }
 

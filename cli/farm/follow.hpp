@@ -5,9 +5,10 @@
 
 namespace proofmill::cli {
 
-/// Passes each of a job's results to `take` once, in pages, until the job ends. It outlasts the coordinator's restart.
-/// Returns the last news, without results.
-JobNews follow_job(Client& client, const std::string& job, Progress& progress, const std::function<void(const JobNews&)>& take);
+/// Passes each of a job's results to `take` once, in pages, until the job ends. It outlasts the coordinator's
+/// restart. Returns the last news, without results.
+JobNews follow_job(Client& client, const std::string& job, Progress& progress,
+                   const std::function<void(const JobNews&)>& take);
 
 /// What `submit` and `retry` do with the job that they make.
 struct Delivery {
@@ -21,6 +22,7 @@ struct Delivery {
 void add_delivery_options(Command command, Delivery& delivery);
 
 /// Prints the id of a job that was just accepted as `accepted`, or else waits for it.
-void deliver(Client& client, const std::string& job, const std::string& accepted, const Delivery& delivery, bool json);
+void deliver(Client& client, const std::string& job, const std::string& accepted, const Delivery& delivery,
+             bool json);
 
 }  // namespace proofmill::cli

@@ -12,7 +12,8 @@
 namespace proofmill::cli {
 namespace {
 
-constexpr const char* coordinator_text = R"(# For `proofmill coordinator --config FILE`. A key that is commented out shows its default.
+constexpr const char* coordinator_text =
+    R"(# For `proofmill coordinator --config FILE`. A key that is commented out shows its default.
 version = 1
 role = "coordinator"
 
@@ -39,7 +40,8 @@ listen = "{address}"
 # verifiers = 4
 )";
 
-constexpr const char* worker_text = R"(# For `proofmill worker --config FILE`. Copy this one file to each host. Keep it secret: whoever has it can join the
+constexpr const char* worker_text =
+    R"(# For `proofmill worker --config FILE`. Copy this one file to each host. Keep it secret: whoever has it can join the
 # farm and read its witnesses. A key that is commented out shows its default, or an example.
 version = 1
 role = "worker"
@@ -76,7 +78,8 @@ join_token = "{token}"
 # The farm's CA, and a certificate that is good only for offering the join token.
 )";
 
-constexpr const char* client_text = R"(# For the farm's commands: pass --config FILE, or set PROOFMILL_CONFIG. Keep it secret: whoever has it can submit
+constexpr const char* client_text =
+    R"(# For the farm's commands: pass --config FILE, or set PROOFMILL_CONFIG. Keep it secret: whoever has it can submit
 # jobs, read their results and manage the farm.
 version = 1
 role = "client"
@@ -90,8 +93,8 @@ coordinator = "{address}"
 
 std::string credentials_text(const Authority& authority, Role role) {
   const std::string key = make_private_key();
-  return fmt::format("ca = '''\n{}'''\ncertificate = '''\n{}'''\nprivate_key = '''\n{}'''\n", authority.certificate,
-                     authority.certify(public_key_of(key), {role}), key);
+  return fmt::format("ca = '''\n{}'''\ncertificate = '''\n{}'''\nprivate_key = '''\n{}'''\n",
+                     authority.certificate, authority.certify(public_key_of(key), {role}), key);
 }
 
 struct InitArguments {
@@ -104,21 +107,32 @@ struct InitArguments {
 void init(const InitArguments& arguments) {
   const Endpoint endpoint{arguments.host, arguments.port};
   create_farm(arguments.folder, endpoint);
-  const auto path = [&](const char* name) { return (std::filesystem::path(arguments.folder) / name).string(); };
+  const auto path = [&](const char* name) {
+    return (std::filesystem::path(arguments.folder) / name).string();
+  };
   if (arguments.json) {
-    print_json(view::texts({{"coordinator", path("coordinator.toml")}, {"worker", path("worker.toml")}, {"client", path("client.toml")},
-                            {"ca", path("ca.pem")}, {"address", endpoint.address()}}).text);
+    print_json(view::texts({{"coordinator", path("coordinator.toml")},
+                            {"worker", path("worker.toml")},
+                            {"client", path("client.toml")},
+                            {"ca", path("ca.pem")},
+                            {"address", endpoint.address()}})
+                   .text);
     return;
   }
-  fmt::print("Made a farm at {}. Next:\n  proofmill coordinator --config {}\n  proofmill worker --config {}    (on each host)\n  proofmill status --config {}\n",
-             endpoint.address(), printable(path("coordinator.toml")), printable(path("worker.toml")), printable(path("client.toml")));
-  if (endpoint.host.starts_with("127.") || endpoint.host == "localhost") fmt::print("Only this host can reach it. For others to join, give init a --host that they can dial.\n");
+  fmt::print(
+      "Made a farm at {}. Next:\n  proofmill coordinator --config {}\n  proofmill worker --config {}    (on "
+      "each host)\n  proofmill status --config {}\n",
+      endpoint.address(), printable(path("coordinator.toml")), printable(path("worker.toml")),
+      printable(path("client.toml")));
+  if (endpoint.host.starts_with("127.") || endpoint.host == "localhost")
+    fmt::print("Only this host can reach it. For others to join, give init a --host that they can dial.\n");
 }
 
 const Registration registration(20, [](Command root) {
   auto [command, arguments] = root.add("init", "Make a farm's CA and configs", init);
   command.positional("DIR", arguments.folder, "Where to write them, and to keep the coordinator's state");
-  command.option("--host", arguments.host, "The name or address at which workers reach the coordinator").value_name("NAME");
+  command.option("--host", arguments.host, "The name or address at which workers reach the coordinator")
+      .value_name("NAME");
   command.option("--port", arguments.port, "The first of four ports").range(1, Endpoint::last_port);
   command.flag("--json", arguments.json, "Print one JSON object");
 });
@@ -130,7 +144,8 @@ void create_farm(const std::string& folder, const Endpoint& endpoint) {
   if (folder.empty()) throw bad_input("the folder's name is empty");
   for (const char* name : {"coordinator.toml", "worker.toml", "client.toml", "ca.pem", "state"}) {
     if (std::error_code ignored; std::filesystem::exists(folder + "/" + name, ignored))
-      throw bad_input(fmt::format("{}/{} exists, and a new farm would replace it", folder, name), "choose another folder");
+      throw bad_input(fmt::format("{}/{} exists, and a new farm would replace it", folder, name),
+                      "choose another folder");
   }
   const std::string state = folder + "/state";
   make_private_folder(state);
@@ -140,7 +155,8 @@ void create_farm(const std::string& folder, const Endpoint& endpoint) {
   write_secret_file(state + "/ca.key", authority.key);
   write_secret_file(state + "/ca.pem", authority.certificate);
   write_secret_file(state + "/coordinator.key", key);
-  write_secret_file(state + "/coordinator.pem", authority.certify_coordinator(public_key_of(key), endpoint.host));
+  write_secret_file(state + "/coordinator.pem",
+                    authority.certify_coordinator(public_key_of(key), endpoint.host));
   write_secret_file(NodeBook::token_path(state), token + "\n");
 
   OutputFile ca(folder + "/ca.pem");
@@ -148,8 +164,10 @@ void create_farm(const std::string& folder, const Endpoint& endpoint) {
   ca.commit();
   const std::string dialled = endpoint.address();
   const auto address = fmt::arg("address", dialled);
-  write_secret_file(folder + "/worker.toml", fmt::format(worker_text, address, fmt::arg("token", token)) + credentials_text(authority, Role::guest));
-  write_secret_file(folder + "/client.toml", fmt::format(client_text, address) + credentials_text(authority, Role::client));
+  write_secret_file(folder + "/worker.toml", fmt::format(worker_text, address, fmt::arg("token", token)) +
+                                                 credentials_text(authority, Role::guest));
+  write_secret_file(folder + "/client.toml",
+                    fmt::format(client_text, address) + credentials_text(authority, Role::client));
   write_secret_file(folder + "/coordinator.toml", fmt::format(coordinator_text, address));
 }
 

@@ -13,7 +13,8 @@ struct JobsArguments : FarmArguments {
 
 void jobs(const JobsArguments& arguments) {
   const bool all = arguments.job.empty();
-  const rpc::Order order{{}, all ? rpc::Verb::list_jobs : rpc::Verb::show_job, arguments.job, "", arguments.limit};
+  const rpc::Order order{
+      {}, all ? rpc::Verb::list_jobs : rpc::Verb::show_job, arguments.job, "", arguments.limit};
   const auto print_for_people = all ? print_jobs : print_job;
   (arguments.json ? print_json : print_for_people)(Client(arguments.config).control().call(order).text);
 }
@@ -24,7 +25,8 @@ void cancel(const JobsArguments& arguments) {
   if (arguments.json) {
     print_json(job);
   } else {
-    fmt::print("job {} {}\n", json_text(job, "id"), state == "cancelled" ? "is cancelled" : "had ended already: " + state);
+    fmt::print("job {} {}\n", json_text(job, "id"),
+               state == "cancelled" ? "is cancelled" : "had ended already: " + state);
   }
 }
 

@@ -6,7 +6,9 @@
 namespace proofmill::cli {
 namespace {
 
-void status(const FarmArguments& arguments) { (arguments.json ? print_json : print_status)(Client(arguments.config).order(rpc::Verb::status)); }
+void status(const FarmArguments& arguments) {
+  (arguments.json ? print_json : print_status)(Client(arguments.config).order(rpc::Verb::status));
+}
 
 struct NodeArguments : FarmArguments {
   std::string name;
@@ -22,7 +24,9 @@ void order_node(const NodeArguments& arguments) {
   }
   fmt::print("{} {}\n", json_text(answer, "node"), arguments.outcome);
   if (arguments.verb == rpc::Verb::revoke)
-    fmt::print("New nodes need this line, which the coordinator's own worker.toml now has:\njoin_token = \"{}\"\n", json_text(answer, "join_token"));
+    fmt::print(
+        "New nodes need this line, which the coordinator's own worker.toml now has:\njoin_token = \"{}\"\n",
+        json_text(answer, "join_token"));
 }
 
 const Registration registration(36, [](Command root) {

@@ -15,7 +15,8 @@ using Json = nlohmann::json;
 using Row = std::vector<std::string>;
 
 std::size_t width_of(const std::string& text) {
-  return static_cast<std::size_t>(std::ranges::count_if(text, [](char byte) { return (byte & 0xc0) != 0x80; }));
+  return static_cast<std::size_t>(
+      std::ranges::count_if(text, [](char byte) { return (byte & 0xc0) != 0x80; }));
 }
 
 /// The first row is the header.
@@ -26,7 +27,8 @@ void print_table(const std::vector<Row>& rows) {
   }
   for (const Row& row : rows) {
     std::string line;
-    for (std::size_t i = 0; i < row.size(); ++i) line += row[i] + std::string(widths[i] + 2 - width_of(row[i]), ' ');
+    for (std::size_t i = 0; i < row.size(); ++i)
+      line += row[i] + std::string(widths[i] + 2 - width_of(row[i]), ' ');
     fmt::print("{}\n", line.substr(0, line.find_last_not_of(' ') + 1));
   }
 }
@@ -35,7 +37,9 @@ std::string text(const Json& value) { return value.is_string() ? printable(value
 std::uint64_t whole(const Json& value) { return value.get<std::uint64_t>(); }
 std::string count(const Json& value) { return format_count(whole(value)); }
 
-std::string ago(const Json& unix_time) { return format_duration(Seconds(std::max(0.0, unix_ms() - unix_time.get<double>()) / 1000)) + " ago"; }
+std::string ago(const Json& unix_time) {
+  return format_duration(Seconds(std::max(0.0, unix_ms() - unix_time.get<double>()) / 1000)) + " ago";
+}
 
 std::string time_taken(const Json& job) {
   const double end = job.at("ended_ms").is_null() ? unix_ms() : job.at("ended_ms").get<double>();
@@ -45,30 +49,39 @@ std::string time_taken(const Json& job) {
 std::string devices_of(const Json& node) {
   const Json& devices = node.at("devices");
   if (devices.empty()) return "-";
-  return text(devices.front().at("name")) + (devices.size() > 1 ? fmt::format(" and {} more", devices.size() - 1) : "");
+  return text(devices.front().at("name")) +
+         (devices.size() > 1 ? fmt::format(" and {} more", devices.size() - 1) : "");
 }
 
 std::string keys_of(const Json& node) {
   std::string keys;
-  for (const Json& key : node.at("keys")) keys += fmt::format("{}{} ({})", keys.empty() ? "" : ", ", text(key.at("circuit")), text(key.at("tier")));
+  for (const Json& key : node.at("keys"))
+    keys += fmt::format("{}{} ({})", keys.empty() ? "" : ", ", text(key.at("circuit")), text(key.at("tier")));
   return keys;
 }
 
 Row node_row(const Json& node) {
   Row row{text(node.at("name")), text(node.at("state")), count(node.at("partitions_done"))};
   if (node.at("state") == "lost") return row;
-  row.insert(row.end(), {count(node.at("partitions_held")), fmt::format("{:.3g}/s", node.at("rate").get<double>()),
-                         fmt::format("{:.1f} of {:.0f}", node.at("queue").get<double>(), node.at("queue_target").get<double>()), text(node.at("limit")),
-                         format_bytes(whole(node.at("memory_used_bytes"))) + " of " + format_bytes(whole(node.at("memory_bytes"))), devices_of(node), keys_of(node)});
+  row.insert(
+      row.end(),
+      {count(node.at("partitions_held")), fmt::format("{:.3g}/s", node.at("rate").get<double>()),
+       fmt::format("{:.1f} of {:.0f}", node.at("queue").get<double>(), node.at("queue_target").get<double>()),
+       text(node.at("limit")),
+       format_bytes(whole(node.at("memory_used_bytes"))) + " of " +
+           format_bytes(whole(node.at("memory_bytes"))),
+       devices_of(node), keys_of(node)});
   return row;
 }
 
 void print_job_table(const Json& jobs) {
-  std::vector<Row> rows{{"ID", "CIRCUIT", "PRIORITY", "STATE", "DONE", "FAILED", "RUNNING", "SUBMITTED", "TIME"}};
+  std::vector<Row> rows{
+      {"ID", "CIRCUIT", "PRIORITY", "STATE", "DONE", "FAILED", "RUNNING", "SUBMITTED", "TIME"}};
   for (const Json& job : jobs) {
-    rows.push_back({text(job.at("id")), text(job.at("circuit")), text(job.at("priority")), text(job.at("state")),
-                    count(job.at("done")) + " of " + count(job.at("partitions")), count(job.at("failed")), count(job.at("running")),
-                    ago(job.at("submitted_ms")), time_taken(job)});
+    rows.push_back({text(job.at("id")), text(job.at("circuit")), text(job.at("priority")),
+                    text(job.at("state")), count(job.at("done")) + " of " + count(job.at("partitions")),
+                    count(job.at("failed")), count(job.at("running")), ago(job.at("submitted_ms")),
+                    time_taken(job)});
   }
   print_table(rows);
 }
@@ -81,18 +94,22 @@ std::string json_text(const std::string& json, const char* key) { return text(Js
 
 void print_status(const std::string& json) {
   const Json status = Json::parse(json);
-  fmt::print("{} open, with {} queued and {} on nodes\n\n", format_count(whole(status.at("jobs_open")), "job"),
-             format_count(whole(status.at("partitions_queued")), "partition"), count(status.at("partitions_running")));
+  fmt::print("{} open, with {} queued and {} on nodes\n\n",
+             format_count(whole(status.at("jobs_open")), "job"),
+             format_count(whole(status.at("partitions_queued")), "partition"),
+             count(status.at("partitions_running")));
   if (status.at("nodes").empty()) {
     fmt::print("No node has joined. Start one with `proofmill worker --config worker.toml`.\n");
     return;
   }
-  std::vector<Row> rows{{"NODE", "STATE", "DONE", "HELD", "RATE", "QUEUE", "LIMITED BY", "MEMORY", "DEVICES", "KEYS"}};
+  std::vector<Row> rows{
+      {"NODE", "STATE", "DONE", "HELD", "RATE", "QUEUE", "LIMITED BY", "MEMORY", "DEVICES", "KEYS"}};
   std::string notes;
   for (const Json& node : status.at("nodes")) {
     rows.push_back(node_row(node));
     if (node.at("state") != "ready" && !text(node.at("reason")).empty())
-      notes += fmt::format("{} is {}: {}\n", text(node.at("name")), text(node.at("state")), text(node.at("reason")));
+      notes += fmt::format("{} is {}: {}\n", text(node.at("name")), text(node.at("state")),
+                           text(node.at("reason")));
   }
   print_table(rows);
   if (!notes.empty()) fmt::print("\n{}", notes);
@@ -106,8 +123,10 @@ void print_circuits(const std::string& json) {
   }
   std::vector<Row> rows{{"NAME", "CURVE", "DOMAIN", "WIRES", "PUBLIC", "KEY", "WASM", "PRELOADED", "ADDED"}};
   for (const Json& circuit : circuits) {
-    rows.push_back({text(circuit.at("name")), text(circuit.at("curve")), count(circuit.at("domain")), count(circuit.at("wires")), count(circuit.at("public_signals")),
-                    format_bytes(whole(circuit.at("key_bytes"))), circuit.at("wasm_hash").is_null() ? "no" : "yes",
+    rows.push_back({text(circuit.at("name")), text(circuit.at("curve")), count(circuit.at("domain")),
+                    count(circuit.at("wires")), count(circuit.at("public_signals")),
+                    format_bytes(whole(circuit.at("key_bytes"))),
+                    circuit.at("wasm_hash").is_null() ? "no" : "yes",
                     circuit.at("preloaded") == true ? "yes" : "no", ago(circuit.at("added_ms"))});
   }
   print_table(rows);
@@ -121,7 +140,9 @@ void print_jobs(const std::string& json) {
     return;
   }
   print_job_table(jobs);
-  if (whole(list.at("total")) > jobs.size()) fmt::print("\nThese are {} of {}; --limit shows more.\n", format_count(jobs.size()), count(list.at("total")));
+  if (whole(list.at("total")) > jobs.size())
+    fmt::print("\nThese are {} of {}; --limit shows more.\n", format_count(jobs.size()),
+               count(list.at("total")));
 }
 
 void print_job(const std::string& json) {
@@ -131,10 +152,13 @@ void print_job(const std::string& json) {
   const Json& failures = job.at("failures");
   if (failures.empty()) return;
   std::vector<Row> rows{{"INDEX", "INPUT", "CAUSE"}};
-  for (const Json& failure : failures) rows.push_back({std::to_string(whole(failure.at("index"))), text(failure.at("input")), text(failure.at("cause"))});
+  for (const Json& failure : failures)
+    rows.push_back(
+        {std::to_string(whole(failure.at("index"))), text(failure.at("input")), text(failure.at("cause"))});
   fmt::print("\n");
   print_table(rows);
-  if (whole(job.at("failed")) > failures.size()) fmt::print("These are the first failures; `proofmill wait` names all.\n");
+  if (whole(job.at("failed")) > failures.size())
+    fmt::print("These are the first failures; `proofmill wait` names all.\n");
 }
 
 }  // namespace proofmill::cli

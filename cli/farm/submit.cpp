@@ -19,7 +19,8 @@ void submit(const SubmitArguments& arguments) {
   Client client(arguments.config);
   const std::vector<std::string> files = list_inputs(arguments.inputs);
   const std::string job = arguments.delivery.prepare();
-  const auto priority = static_cast<Priority>(std::ranges::find(priority_names, arguments.priority) - priority_names.begin());
+  const auto priority =
+      static_cast<Priority>(std::ranges::find(priority_names, arguments.priority) - priority_names.begin());
   std::string accepted;
   Progress progress;
   progress.stage("sending");
@@ -41,7 +42,8 @@ struct JobArguments : FarmArguments {
 
 void wait(const JobArguments& arguments) {
   Client client(arguments.config);
-  deliver(client, Delivery{arguments.delivery.folder, arguments.job}.prepare(), "", arguments.delivery, arguments.json);
+  deliver(client, Delivery{arguments.delivery.folder, arguments.job}.prepare(), "", arguments.delivery,
+          arguments.json);
 }
 
 void retry(const JobArguments& arguments) {
@@ -50,7 +52,8 @@ void retry(const JobArguments& arguments) {
   delivery.detach = delivery.detach || !delivery.folder;
   const std::string job = delivery.prepare();
   std::string accepted;
-  client.persist([&] { accepted = client.control().call(rpc::Order{{}, rpc::Verb::retry, arguments.job, job}).text; });
+  client.persist(
+      [&] { accepted = client.control().call(rpc::Order{{}, rpc::Verb::retry, arguments.job, job}).text; });
   deliver(client, job, accepted, delivery, arguments.json);
 }
 
@@ -59,25 +62,32 @@ const Registration submitting(31, [](Command root) {
   command.positional("NAME", arguments.circuit, "The circuit");
   command.positional("INPUT", arguments.inputs, "A .wtns file, an input JSON, or a folder of them");
   add_delivery_options(command, arguments.delivery);
-  command.option("--priority", arguments.priority, "Its priority").choices({priority_names.begin(), priority_names.end()});
-  command.parsed("--deadline",
-                 [&deadline = arguments.deadline](const std::string& text) {
-                   deadline = parse_duration(text);
-                   if (deadline <= Seconds{}) throw bad_input("--deadline must be more than zero");
-                 },
-                 "Give the job up after this long, such as 90s or 2h").value_name("TIME");
+  command.option("--priority", arguments.priority, "Its priority")
+      .choices({priority_names.begin(), priority_names.end()});
+  command
+      .parsed(
+          "--deadline",
+          [&deadline = arguments.deadline](const std::string& text) {
+            deadline = parse_duration(text);
+            if (deadline <= Seconds{}) throw bad_input("--deadline must be more than zero");
+          },
+          "Give the job up after this long, such as 90s or 2h")
+      .value_name("TIME");
   add_farm_options(command, arguments);
 });
 
 const Registration waiting(32, [](Command root) {
   auto [command, arguments] = root.add("wait", "Wait for a job, and write its proofs", wait);
   command.positional("JOB", arguments.job, "The job's id");
-  command.option("--out", arguments.delivery.folder, "Write DIR/N/proof.json and public.json for input N").value_name("DIR").required();
+  command.option("--out", arguments.delivery.folder, "Write DIR/N/proof.json and public.json for input N")
+      .value_name("DIR")
+      .required();
   add_farm_options(command, arguments);
 });
 
 const Registration retrying(35, [](Command root) {
-  auto [command, arguments] = root.add("retry", "Make a new job of what failed in one, and print its id", retry);
+  auto [command, arguments] =
+      root.add("retry", "Make a new job of what failed in one, and print its id", retry);
   command.positional("JOB", arguments.job, "The failed job's id");
   add_delivery_options(command, arguments.delivery);
   add_farm_options(command, arguments);

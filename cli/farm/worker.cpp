@@ -25,7 +25,9 @@ std::string host_name() {
 
 /// A name may hold anything, and must not lead out of the folder.
 std::string folder_for(std::string name) {
-  const bool is_plain = std::ranges::all_of(name, [](char letter) { return letter != '/' && letter != '%'; }) && !name.starts_with('.');
+  const bool is_plain =
+      std::ranges::all_of(name, [](char letter) { return letter != '/' && letter != '%'; }) &&
+      !name.starts_with('.');
   return is_plain ? name : "%" + to_hex(sha256(std::as_bytes(std::span(name))));
 }
 
@@ -35,7 +37,9 @@ WorkerConfig settle_config(const WorkerArguments& arguments) {
   link.name = arguments.name.value_or(link.name.empty() ? host_name() : link.name);
   check_name("node", link.name);
   if (arguments.data_folder) link.data_folder = *arguments.data_folder;
-  if (link.data_folder.empty()) link.data_folder = std::filesystem::absolute(arguments.config).parent_path() / "workers" / folder_for(link.name);
+  if (link.data_folder.empty())
+    link.data_folder =
+        std::filesystem::absolute(arguments.config).parent_path() / "workers" / folder_for(link.name);
   config.node.prepared_folder = link.data_folder + "/prepared";
   if (arguments.devices) {
     config.devices.clear();
@@ -68,10 +72,17 @@ const Registration registration(22, [](Command root) {
 void add_worker_options(Command command, WorkerArguments& arguments) {
   add_config(command, arguments.config, "worker.toml");
   command.option("--name", arguments.name, "This node's name; the host's by default").value_name("NAME");
-  command.option("--data-dir", arguments.data_folder, "Where to keep its certificate and keys").value_name("DIR");
+  command.option("--data-dir", arguments.data_folder, "Where to keep its certificate and keys")
+      .value_name("DIR");
   command.option("--device", arguments.devices, "auto, cpu, cuda, or a list such as cuda:0,cuda:2");
-  command.parsed("--memory", [&arguments](const std::string& text) { arguments.memory_bytes = text == "auto" ? memory_budget({}) : parse_bytes(text); },
-                 "The budget for host memory: auto, or a size such as 64GiB").value_name("SIZE");
+  command
+      .parsed(
+          "--memory",
+          [&arguments](const std::string& text) {
+            arguments.memory_bytes = text == "auto" ? memory_budget({}) : parse_bytes(text);
+          },
+          "The budget for host memory: auto, or a size such as 64GiB")
+      .value_name("SIZE");
   add_gpu_memory(command, arguments.tuning);
   command.flag("--timeline", arguments.timeline, "Log each partition's stages");
 }

@@ -15,7 +15,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Beside a blob of several chunks: their hashes, end to end. The blob's name checks them, so they need no sync.
+/// Beside a blob of several chunks: their hashes, end to end. The blob's name checks them, so they need no
+/// sync.
 constexpr const char* hashes_suffix = ".hashes";
 
 constexpr std::chrono::minutes resumable_for{15};
@@ -25,7 +26,8 @@ constexpr std::chrono::minutes resumable_for{15};
 Bytes StoredBlob::read(std::uint64_t offset, std::size_t size) const {
   Bytes bytes(size);
   std::error_code error;
-  if (offset > max_blob_bytes || !fs::exists(path, error) || !DiskFile::open_to_read(path).read(offset, bytes))
+  if (offset > max_blob_bytes || !fs::exists(path, error) ||
+      !DiskFile::open_to_read(path).read(offset, bytes))
     throw environment_error(fmt::format("the coordinator's file {} is missing or cut short", path));
   return bytes;
 }
@@ -47,17 +49,22 @@ void BlobStore::Upload::reserve_room() {
   const std::uint64_t spare = std::min<std::uint64_t>(std::uint64_t{1} << 30, space.capacity / 8);
   const std::uint64_t needed = std::min(manifest_.size, missing_.size() * chunk_bytes);
   if (needed + spare > space.available) {
-    throw environment_error(fmt::format("the coordinator's disk is full: this needs {}, and {} is free beside the {} kept for the journal",
-                                        format_bytes(needed), format_bytes(space.available - std::min(spare, space.available)), format_bytes(spare)),
-                            "nothing was changed; make room in " + fs::path(store_.blobs_).parent_path().string());
+    throw environment_error(
+        fmt::format("the coordinator's disk is full: this needs {}, and {} is free beside the {} kept for "
+                    "the journal",
+                    format_bytes(needed), format_bytes(space.available - std::min(spare, space.available)),
+                    format_bytes(spare)),
+        "nothing was changed; make room in " + fs::path(store_.blobs_).parent_path().string());
   }
-  if (fallocate(file_.descriptor(), FALLOC_FL_KEEP_SIZE, 0, static_cast<off_t>(manifest_.size)) != 0 && errno == ENOSPC)
+  if (fallocate(file_.descriptor(), FALLOC_FL_KEEP_SIZE, 0, static_cast<off_t>(manifest_.size)) != 0 &&
+      errno == ENOSPC)
     throw file_error("write", file_.path());
 }
 
 void BlobStore::Upload::put(std::uint32_t chunk, std::span<const std::byte> bytes) {
   if (!manifest_.matches(chunk, bytes))
-    throw bad_input(fmt::format("chunk {} does not match its hash", chunk), "the file probably changed while it was being sent");
+    throw bad_input(fmt::format("chunk {} does not match its hash", chunk),
+                    "the file probably changed while it was being sent");
   file_.write(chunk * chunk_bytes, bytes);
   const std::scoped_lock lock(mutex_);
   lacking_[chunk] = false;
@@ -66,13 +73,16 @@ void BlobStore::Upload::put(std::uint32_t chunk, std::span<const std::byte> byte
 BlobHold BlobStore::Upload::finish() {
   {
     const std::scoped_lock lock(mutex_);
-    if (std::find(lacking_.begin(), lacking_.end(), true) != lacking_.end()) throw bad_input("an upload ended with chunks missing");
+    if (std::find(lacking_.begin(), lacking_.end(), true) != lacking_.end())
+      throw bad_input("an upload ended with chunks missing");
   }
   if (file_.size() != manifest_.size) file_.resize(manifest_.size);
   file_.sync();
-  if (manifest_.chunks.size() > 1) DiskFile::open_to_write(blob_->path + hashes_suffix).write(0, std::as_bytes(std::span(manifest_.chunks)));
+  if (manifest_.chunks.size() > 1)
+    DiskFile::open_to_write(blob_->path + hashes_suffix).write(0, std::as_bytes(std::span(manifest_.chunks)));
   const std::scoped_lock lock(store_.mutex_);
-  if (!blob_->whole && rename(file_.path().c_str(), blob_->path.c_str()) != 0) throw file_error("write", blob_->path);
+  if (!blob_->whole && rename(file_.path().c_str(), blob_->path.c_str()) != 0)
+    throw file_error("write", blob_->path);
   blob_->whole = true;
   store_.unsynced_ = true;
   return blob_;
@@ -129,7 +139,8 @@ Manifest BlobStore::manifest(const Digest& digest) {
   const DiskFile file = DiskFile::open_to_read(blob->path);
   Manifest manifest{file.size(), std::vector<Digest>((file.size() + chunk_bytes - 1) / chunk_bytes)};
   const bool listed = fs::exists(blob->path + hashes_suffix) &&
-                      DiskFile::open_to_read(blob->path + hashes_suffix).read(0, std::as_writable_bytes(std::span(manifest.chunks)));
+                      DiskFile::open_to_read(blob->path + hashes_suffix)
+                          .read(0, std::as_writable_bytes(std::span(manifest.chunks)));
   return listed && manifest.ref().digest == digest ? manifest : Manifest::of(file);
 }
 
@@ -162,7 +173,8 @@ void BlobStore::drop_stale_uploads() {
   std::set<std::string> stale;
   std::error_code ignored;
   for (const fs::directory_entry& file : fs::directory_iterator(incoming_, ignored)) {
-    if (file.last_write_time(ignored) < fs::file_time_type::clock::now() - resumable_for) stale.insert(file.path());
+    if (file.last_write_time(ignored) < fs::file_time_type::clock::now() - resumable_for)
+      stale.insert(file.path());
   }
   if (stale.empty()) return;
   for (const auto& [digest, blob] : held_) stale.erase(partial_path(digest));

@@ -22,9 +22,9 @@ struct StoredBlob {
 /// A blob stays on disk for as long as one of these exists.
 using BlobHold = std::shared_ptr<const StoredBlob>;
 
-/// The coordinator's blobs: `blobs/` holds those that are whole, and `incoming/` those that are not. Only `sweep` and
-/// `drop_unheld` delete any, so a coordinator that stops loses none. Safe to use from any thread, and it must outlive
-/// its holds.
+/// The coordinator's blobs: `blobs/` holds those that are whole, and `incoming/` those that are not. Only
+/// `sweep` and `drop_unheld` delete any, so a coordinator that stops loses none. Safe to use from any thread,
+/// and it must outlive its holds.
 class BlobStore {
  public:
   class Upload {
@@ -74,7 +74,9 @@ class BlobStore {
  private:
   [[nodiscard]] BlobHold hold(const Digest& digest);
   [[nodiscard]] DiskFile open_for_upload(const StoredBlob& blob);
-  [[nodiscard]] std::string partial_path(const Digest& digest) const { return incoming_ + "/" + to_hex(digest); }
+  [[nodiscard]] std::string partial_path(const Digest& digest) const {
+    return incoming_ + "/" + to_hex(digest);
+  }
   void drop_stale_uploads();
 
   std::string blobs_, incoming_;

@@ -13,7 +13,8 @@ class Uploads {
   explicit Uploads(BlobStore& store) : store_(store) {}
 
   rpc::Chunks begin(const Manifest& manifest) {
-    if (!manifest.is_well_formed()) throw bad_input("a manifest has the wrong number of hashes, or is for more than 1 TiB");
+    if (!manifest.is_well_formed())
+      throw bad_input("a manifest has the wrong number of hashes, or is for more than 1 TiB");
     const auto upload = std::make_shared<BlobStore::Upload>(store_, manifest);
     const std::scoped_lock lock(mutex_);
     if (open_.size() >= max_open_uploads) throw bad_input("too many uploads are open on one connection");
@@ -60,7 +61,11 @@ rpc::Result serve(const rpc::Request& request, BlobStore& store, Uploads& upload
 class BulkSession final : public rpc::Session {
  public:
   BulkSession(Identity peer, const Roster& roster, BlobStore& blobs, ThreadPool& threads)
-      : peer_(peer), roster_(roster), blobs_(blobs), threads_(threads), uploads_(std::make_shared<Uploads>(blobs)) {}
+      : peer_(peer),
+        roster_(roster),
+        blobs_(blobs),
+        threads_(threads),
+        uploads_(std::make_shared<Uploads>(blobs)) {}
 
   void handle(rpc::Request request, rpc::Reply reply) override {
     if (peer_.role == Role::worker) roster_.require_enrolled(NodeId{peer_.id});
@@ -68,13 +73,14 @@ class BulkSession final : public rpc::Session {
       reply(rpc::own_versions());
       return;
     }
-    threads_.run([&blobs = blobs_, uploads = uploads_, request = std::move(request), reply = std::move(reply)] {
-      try {
-        reply(serve(request, blobs, *uploads));
-      } catch (...) {
-        reply(current_error());
-      }
-    });
+    threads_.run(
+        [&blobs = blobs_, uploads = uploads_, request = std::move(request), reply = std::move(reply)] {
+          try {
+            reply(serve(request, blobs, *uploads));
+          } catch (...) {
+            reply(current_error());
+          }
+        });
   }
 
  private:
@@ -87,7 +93,8 @@ class BulkSession final : public rpc::Session {
 
 }  // namespace
 
-std::unique_ptr<rpc::Session> make_bulk_session(Identity peer, const Roster& roster, BlobStore& blobs, ThreadPool& threads) {
+std::unique_ptr<rpc::Session> make_bulk_session(Identity peer, const Roster& roster, BlobStore& blobs,
+                                                ThreadPool& threads) {
   return std::make_unique<BulkSession>(peer, roster, blobs, threads);
 }
 

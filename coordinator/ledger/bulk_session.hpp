@@ -7,6 +7,7 @@
 namespace proofmill {
 
 /// Serves blobs to a worker, or takes them from a client. The disk and the hashing are left to `threads`.
-[[nodiscard]] std::unique_ptr<rpc::Session> make_bulk_session(Identity peer, const Roster& roster, BlobStore& blobs, ThreadPool& threads);
+[[nodiscard]] std::unique_ptr<rpc::Session> make_bulk_session(Identity peer, const Roster& roster,
+                                                              BlobStore& blobs, ThreadPool& threads);
 
 }  // namespace proofmill

@@ -39,19 +39,24 @@ void read_key(FarmCircuit& circuit) {
 
 void send_preload(const NodeBook::Visit& visit, const FarmCircuit& circuit) {
   const auto& taken = visit.facts.circuits;
-  if (taken.empty() || std::ranges::find(taken, circuit.spec.name) != taken.end()) visit.peer.send(rpc::Preload{{}, circuit.id, circuit.spec});
+  if (taken.empty() || std::ranges::find(taken, circuit.spec.name) != taken.end())
+    visit.peer.send(rpc::Preload{{}, circuit.id, circuit.spec});
 }
 
 }  // namespace
 
 CircuitBook::CircuitBook(LedgerContext& context, const NodeBook& nodes) : context_(context), nodes_(nodes) {
   for (Rows rows = context_.database.query("SELECT id, spec, name FROM circuits"); rows.next();) {
-    const auto circuit = std::make_shared<FarmCircuit>(rows.number<CircuitId>(0), rpc::circuit_from_bytes(rows.bytes(1)));
-    for (const Digest& digest : blobs_of(circuit->spec)) circuit->blobs.push_back(context_.blobs.recover(digest));
+    const auto circuit =
+        std::make_shared<FarmCircuit>(rows.number<CircuitId>(0), rpc::circuit_from_bytes(rows.bytes(1)));
+    for (const Digest& digest : blobs_of(circuit->spec))
+      circuit->blobs.push_back(context_.blobs.recover(digest));
     try {
       read_key(*circuit);
     } catch (const Error& error) {
-      circuit->damage = environment_error(fmt::format("the stored key of {} is unusable: {}", circuit->spec.name, error.what()), "add the circuit again");
+      circuit->damage = environment_error(
+          fmt::format("the stored key of {} is unusable: {}", circuit->spec.name, error.what()),
+          "add the circuit again");
       spdlog::error("{}", circuit->damage->what());
     }
     if (rows.is_null(2)) nameless_.insert(circuit->id);
@@ -61,7 +66,8 @@ CircuitBook::CircuitBook(LedgerContext& context, const NodeBook& nodes) : contex
 
 void CircuitBook::announce(const std::shared_ptr<const FarmCircuit>& circuit) {
   circuits_.emplace(circuit->id, circuit);
-  context_.tell([id = circuit->id, cost = CircuitCost{circuit->spec.name, circuit->spec.key_bytes(), circuit->spec.shape.domain()}](
+  context_.tell([id = circuit->id, cost = CircuitCost{circuit->spec.name, circuit->spec.key_bytes(),
+                                                      circuit->spec.shape.domain()}](
                     Dispatcher& dispatcher, TimePoint /*now*/) { dispatcher.add_circuit(id, cost); });
 }
 
@@ -73,7 +79,8 @@ std::shared_ptr<const FarmCircuit> CircuitBook::named(const std::string& name) c
 
 std::shared_ptr<const FarmCircuit> CircuitBook::require(const std::string& name) const {
   if (auto circuit = named(name)) return circuit;
-  throw bad_input("no circuit is named " + excerpt(name), "`proofmill circuit list` shows them, and `circuit add` adds one");
+  throw bad_input("no circuit is named " + excerpt(name),
+                  "`proofmill circuit list` shows them, and `circuit add` adds one");
 }
 
 std::optional<CircuitId> CircuitBook::take_name(const std::string& name) {
@@ -83,22 +90,27 @@ std::optional<CircuitId> CircuitBook::take_name(const std::string& name) {
 
 void CircuitBook::add(const CircuitSpec& spec, const rpc::Reply& reply) {
   check_name("circuit", spec.name);
-  if (spec.key.has_value() == spec.recipe.has_value() || spec.recipe.has_value() != spec.verifying_key.has_value())
+  if (spec.key.has_value() == spec.recipe.has_value() ||
+      spec.recipe.has_value() != spec.verifying_key.has_value())
     throw bad_input("a circuit needs either a key, or a recipe and a verifying key");
-  if (circuits_.size() >= max_circuits) throw environment_error("the farm has 10,000 circuits, which is the limit", "remove some");
+  if (circuits_.size() >= max_circuits)
+    throw environment_error("the farm has 10,000 circuits, which is the limit", "remove some");
   const auto circuit = std::make_shared<FarmCircuit>(CircuitId{}, spec);
   for (const Digest& digest : blobs_of(spec)) circuit->blobs.push_back(context_.blobs.find(digest));
   read_key(*circuit);
   // Adding it again has mended its files, and nodes can keep what they have loaded.
-  if (const auto same = named(spec.name); same && !same->damage && rpc::to_bytes(same->spec) == rpc::to_bytes(circuit->spec)) {
+  if (const auto same = named(spec.name);
+      same && !same->damage && rpc::to_bytes(same->spec) == rpc::to_bytes(circuit->spec)) {
     reply(view::circuit(context_.database, same->id));
     return;
   }
   context_.journal.request(reply, [this, circuit, reply]() -> Journal::Then {
     Database& database = context_.database;
     const auto replaced = take_name(circuit->spec.name);
-    const bool preloaded = database.query("SELECT 1 FROM circuits WHERE id = ? AND preloaded", replaced).next();
-    database.run("INSERT INTO circuits (name, spec, added, preloaded) VALUES (?, ?, ?, ?)", circuit->spec.name, rpc::to_bytes(circuit->spec), unix_ms(), preloaded);
+    const bool preloaded =
+        database.query("SELECT 1 FROM circuits WHERE id = ? AND preloaded", replaced).next();
+    database.run("INSERT INTO circuits (name, spec, added, preloaded) VALUES (?, ?, ?, ?)",
+                 circuit->spec.name, rpc::to_bytes(circuit->spec), unix_ms(), preloaded);
     return [=, this, id = static_cast<CircuitId>(database.last_id())] {
       circuit->id = id;
       announce(circuit);
@@ -147,7 +159,8 @@ void CircuitBook::tell_nodes(const FarmCircuit& circuit, bool preload) const {
 }
 
 void CircuitBook::preload_on(const NodeBook::Visit& visit) const {
-  for (Rows rows = context_.database.query("SELECT id FROM circuits WHERE preloaded AND name IS NOT NULL"); rows.next();)
+  for (Rows rows = context_.database.query("SELECT id FROM circuits WHERE preloaded AND name IS NOT NULL");
+       rows.next();)
     send_preload(visit, *circuits_.at(rows.number<CircuitId>(0)));
 }
 

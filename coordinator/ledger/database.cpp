@@ -9,7 +9,8 @@ namespace {
 void check(sqlite3* handle, int status) {
   if (status == SQLITE_OK) return;
   const char* const path = sqlite3_db_filename(handle, "main");
-  throw DatabaseError(fmt::format("the journal {} failed: {}", path != nullptr ? path : "", sqlite3_errmsg(handle)));
+  throw DatabaseError(
+      fmt::format("the journal {} failed: {}", path != nullptr ? path : "", sqlite3_errmsg(handle)));
 }
 
 }  // namespace
@@ -46,30 +47,36 @@ void Rows::bind_integer(int place, std::int64_t value) {
 
 void Rows::bind_text(int place, std::string_view value) {
   check(sqlite3_db_handle(statement_.get()),
-        sqlite3_bind_text64(statement_.get(), place, value.empty() ? "" : value.data(), value.size(), SQLITE_TRANSIENT, SQLITE_UTF8));
+        sqlite3_bind_text64(statement_.get(), place, value.empty() ? "" : value.data(), value.size(),
+                            SQLITE_TRANSIENT, SQLITE_UTF8));
 }
 
 void Rows::bind_bytes(int place, std::span<const std::byte> value) {
-  check(sqlite3_db_handle(statement_.get()), sqlite3_bind_blob64(statement_.get(), place, value.data(), value.size(), SQLITE_TRANSIENT));
+  check(sqlite3_db_handle(statement_.get()),
+        sqlite3_bind_blob64(statement_.get(), place, value.data(), value.size(), SQLITE_TRANSIENT));
 }
 
 Database::Database(const std::string& path) : handle_(nullptr, sqlite3_close) {
   sqlite3* opened = nullptr;
   const int status = sqlite3_open(path.c_str(), &opened);
   handle_.reset(opened);
-  if (status != SQLITE_OK) throw DatabaseError(fmt::format("cannot open the journal {}: {}", path, sqlite3_errstr(status)));
+  if (status != SQLITE_OK)
+    throw DatabaseError(fmt::format("cannot open the journal {}: {}", path, sqlite3_errstr(status)));
   sqlite3_busy_timeout(opened, 2'000);  // An operator may be reading it.
 }
 
 sqlite3_stmt* Database::prepared(const char* sql) {
   if (const auto found = statements_.find(sql); found != statements_.end()) return found->second.get();
   sqlite3_stmt* statement = nullptr;
-  check(handle_.get(), sqlite3_prepare_v3(handle_.get(), sql, -1, SQLITE_PREPARE_PERSISTENT, &statement, nullptr));
+  check(handle_.get(),
+        sqlite3_prepare_v3(handle_.get(), sql, -1, SQLITE_PREPARE_PERSISTENT, &statement, nullptr));
   statements_.try_emplace(sql, statement, sqlite3_finalize);
   return statement;
 }
 
-void Database::script(const char* sql) { check(handle_.get(), sqlite3_exec(handle_.get(), sql, nullptr, nullptr, nullptr)); }
+void Database::script(const char* sql) {
+  check(handle_.get(), sqlite3_exec(handle_.get(), sql, nullptr, nullptr, nullptr));
+}
 
 void Database::roll_back() { sqlite3_exec(handle_.get(), "ROLLBACK", nullptr, nullptr, nullptr); }
 

@@ -19,7 +19,8 @@ Expectation FarmJob::expect(std::uint32_t partition) const {
 
 rpc::Assign FarmJob::assignment(Work work) const {
   const Input& input = inputs.at(work.partition.index);
-  return {{}, std::move(work), circuit->spec, input, input.has_range() ? blobs.at(input.blob)->digest : Digest{}};
+  return {
+      {}, std::move(work), circuit->spec, input, input.has_range() ? blobs.at(input.blob)->digest : Digest{}};
 }
 
 std::function<std::shared_ptr<const OpenJob>(std::uint32_t)> known_answer_tests() {

@@ -28,7 +28,8 @@ class FarmJob final : public OpenJob {
   std::vector<BlobHold> blobs;
 };
 
-/// Makes known-answer tests: fresh witnesses of a small generated circuit, whose public signals are known here.
+/// Makes known-answer tests: fresh witnesses of a small generated circuit, whose public signals are known
+/// here.
 [[nodiscard]] std::function<std::shared_ptr<const OpenJob>(std::uint32_t partitions)> known_answer_tests();
 
 }  // namespace proofmill

@@ -16,13 +16,17 @@ double to_ms(Seconds duration) { return duration.count() * 1000; }
 void check_input(const Input& input, const Submission& submission, const CircuitSpec& circuit) {
   if (input.kind == Input::Kind::unreadable) return;
   if (input.kind == Input::Kind::json && !circuit.program) {
-    throw bad_input(fmt::format("{} is an input JSON, but {} has no witness program", input.name, circuit.name),
-                    "add the circuit with --wasm, or submit .wtns files");
+    throw bad_input(
+        fmt::format("{} is an input JSON, but {} has no witness program", input.name, circuit.name),
+        "add the circuit with --wasm, or submit .wtns files");
   }
-  if (input.has_range() == circuit.recipe.has_value()) throw bad_input("a generated circuit takes seeds, and no other circuit does");
+  if (input.has_range() == circuit.recipe.has_value())
+    throw bad_input("a generated circuit takes seeds, and no other circuit does");
   if (!input.has_range()) return;
-  const std::uint64_t blob_bytes = input.blob < submission.blobs.size() ? submission.blobs[input.blob].size : 0;
-  if (input.blob >= submission.blobs.size() || input.size > blob_bytes || input.offset > blob_bytes - input.size)
+  const std::uint64_t blob_bytes =
+      input.blob < submission.blobs.size() ? submission.blobs[input.blob].size : 0;
+  if (input.blob >= submission.blobs.size() || input.size > blob_bytes ||
+      input.offset > blob_bytes - input.size)
     throw bad_input(input.name + " lies outside its blob");
 }
 
@@ -39,9 +43,11 @@ void drop_unused_blobs(Submission& submission) {
   submission.blobs = std::move(used);
 }
 
-std::shared_ptr<FarmJob> make_job(Submission submission, const std::shared_ptr<const FarmCircuit>& circuit, std::vector<BlobHold> blobs) {
+std::shared_ptr<FarmJob> make_job(Submission submission, const std::shared_ptr<const FarmCircuit>& circuit,
+                                  std::vector<BlobHold> blobs) {
   const auto job = std::make_shared<FarmJob>();
-  job->spec = {JobId{}, circuit->id, submission.priority, static_cast<std::uint32_t>(submission.inputs.size())};
+  job->spec = {JobId{}, circuit->id, submission.priority,
+               static_cast<std::uint32_t>(submission.inputs.size())};
   job->name = std::move(submission.job);
   job->verifier = circuit->verifier;
   job->circuit = circuit;
@@ -52,8 +58,10 @@ std::shared_ptr<FarmJob> make_job(Submission submission, const std::shared_ptr<c
 
 }  // namespace
 
-JobBook::JobBook(LedgerContext& context, const CircuitBook& circuits) : context_(context), circuits_(circuits) {
-  Rows rows = context_.database.query("SELECT id, circuit, deadline, ended, submission FROM submissions JOIN jobs ON id = job ORDER BY id");
+JobBook::JobBook(LedgerContext& context, const CircuitBook& circuits)
+    : context_(context), circuits_(circuits) {
+  Rows rows = context_.database.query(
+      "SELECT id, circuit, deadline, ended, submission FROM submissions JOIN jobs ON id = job ORDER BY id");
   while (rows.next()) reopen(rows);
   if (!open_.empty()) spdlog::info("resuming {}", format_count(open_.size(), "job"));
 }
@@ -63,16 +71,20 @@ void JobBook::reopen(const Rows& row) {
   const auto circuit = circuits_.by_id(row.number<CircuitId>(1));
   Submission submission = rpc::submission_from_bytes(row.bytes(4));
   std::vector<BlobHold> blobs(submission.blobs.size());
-  std::ranges::transform(submission.blobs, blobs.begin(), [this](const BlobRef& blob) { return context_.blobs.recover(blob.digest); });
+  std::ranges::transform(submission.blobs, blobs.begin(),
+                         [this](const BlobRef& blob) { return context_.blobs.recover(blob.digest); });
   if (!row.is_null(3)) {
     kept_.emplace(id, Kept{circuit, std::move(blobs), row.number<double>(3)});
     return;
   }
   const auto job = make_job(std::move(submission), circuit, std::move(blobs));
   job->spec.id = id;
-  if (!row.is_null(2)) job->spec.deadline = steady_now() + Seconds((row.number<double>(2) - unix_ms()) / 1000);
+  if (!row.is_null(2))
+    job->spec.deadline = steady_now() + Seconds((row.number<double>(2) - unix_ms()) / 1000);
   std::vector<std::uint32_t> settled;
-  for (Rows rows = context_.database.query("SELECT partition FROM results WHERE job = ? ORDER BY partition", id); rows.next();)
+  for (Rows rows =
+           context_.database.query("SELECT partition FROM results WHERE job = ? ORDER BY partition", id);
+       rows.next();)
     settled.push_back(rows.number<std::uint32_t>(0));
   start(job, std::move(settled));
 }
@@ -81,9 +93,13 @@ void JobBook::start(const std::shared_ptr<const FarmJob>& job, std::vector<std::
   open_.emplace(job->spec.id, job);
   open_partitions_ += job->spec.partitions;
   if (const auto& damage = job->circuit->damage) {
-    context_.journal.record([this, id = job->spec.id, cause = std::string(damage->what())] { return write_end(id, JobState::failed, cause); });
+    context_.journal.record([this, id = job->spec.id, cause = std::string(damage->what())] {
+      return write_end(id, JobState::failed, cause);
+    });
   } else if (settled.size() < job->spec.partitions) {
-    context_.tell([job, settled = std::move(settled)](Dispatcher& dispatcher, TimePoint now) { dispatcher.open_job(job, settled, now); });
+    context_.tell([job, settled = std::move(settled)](Dispatcher& dispatcher, TimePoint now) {
+      dispatcher.open_job(job, settled, now);
+    });
   }
 }
 
@@ -91,14 +107,17 @@ JobId JobBook::find(const std::string& name) const {
   Rows rows = context_.database.query("SELECT id FROM jobs WHERE name = ?", name);
   if (rows.next()) return rows.number<JobId>(0);
   throw bad_input("no job has the id " + excerpt(name),
-                  fmt::format("`proofmill jobs` lists them; a job expires {} after it ends", format_duration(context_.options.keep_jobs)));
+                  fmt::format("`proofmill jobs` lists them; a job expires {} after it ends",
+                              format_duration(context_.options.keep_jobs)));
 }
 
 std::optional<JobId> JobBook::find_repeated(const std::string& name, const Digest& content) const {
   Rows rows = context_.database.query("SELECT id, content = ? FROM jobs WHERE name = ?", content, name);
   if (!rows.next()) return std::nullopt;
   if (rows.number<bool>(1)) return rows.number<JobId>(0);
-  throw bad_input(fmt::format("the id {} belongs to a job with another circuit or other inputs", excerpt(name)), "give this one another --id");
+  throw bad_input(
+      fmt::format("the id {} belongs to a job with another circuit or other inputs", excerpt(name)),
+      "give this one another --id");
 }
 
 void JobBook::submit(Submission submission, const rpc::Reply& reply) {
@@ -110,23 +129,28 @@ void JobBook::submit(Submission submission, const rpc::Reply& reply) {
   accept(std::move(submission), circuit, reply);
 }
 
-void JobBook::accept(Submission submission, const std::shared_ptr<const FarmCircuit>& circuit, const rpc::Reply& reply) {
+void JobBook::accept(Submission submission, const std::shared_ptr<const FarmCircuit>& circuit,
+                     const rpc::Reply& reply) {
   check_name("job", submission.job);
   if (circuit->damage) throw Error(*circuit->damage);
   if (submission.inputs.empty()) throw bad_input("a job needs at least one input");
-  if (submission.deadline < Seconds{} || submission.deadline > longest_duration) throw bad_input("the deadline is out of range");
+  if (submission.deadline < Seconds{} || submission.deadline > longest_duration)
+    throw bad_input("the deadline is out of range");
   for (const Input& input : submission.inputs) check_input(input, submission, circuit->spec);
   if (open_partitions_ + submission.inputs.size() > context_.options.max_queued) {
-    throw environment_error(fmt::format("the queue is full: open jobs have {}, and the limit is {}", format_count(open_partitions_, "partition"),
-                                        format_count(context_.options.max_queued)),
-                            "submit later, or raise max_queued in the coordinator's config");
+    throw environment_error(
+        fmt::format("the queue is full: open jobs have {}, and the limit is {}",
+                    format_count(open_partitions_, "partition"), format_count(context_.options.max_queued)),
+        "submit later, or raise max_queued in the coordinator's config");
   }
   std::vector<BlobHold> blobs(submission.blobs.size());
-  std::ranges::transform(submission.blobs, blobs.begin(), [this](const BlobRef& blob) { return context_.blobs.find(blob.digest); });
+  std::ranges::transform(submission.blobs, blobs.begin(),
+                         [this](const BlobRef& blob) { return context_.blobs.find(blob.digest); });
 
   const Digest content = submission.content();
   const auto stored = std::make_shared<const Bytes>(rpc::to_bytes(submission));
-  const auto deadline = submission.deadline > Seconds{} ? std::optional(unix_ms() + to_ms(submission.deadline)) : std::nullopt;
+  const auto deadline =
+      submission.deadline > Seconds{} ? std::optional(unix_ms() + to_ms(submission.deadline)) : std::nullopt;
   const auto deadline_here = steady_now() + submission.deadline;
   const auto job = make_job(std::move(submission), circuit, std::move(blobs));
   if (deadline) job->spec.deadline = deadline_here;
@@ -139,9 +163,13 @@ void JobBook::accept(Submission submission, const std::shared_ptr<const FarmCirc
   };
   context_.journal.request(answer, [=, this]() -> Journal::Then {
     Database& database = context_.database;
-    if (const auto earlier = find_repeated(job->name, content)) return [=, this] { answer(view::job(context_.database, *earlier)); };
-    database.run("INSERT INTO jobs (name, content, circuit, circuit_name, curve, priority, partitions, submitted, deadline) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                 job->name, content, circuit->id, circuit->spec.name, circuit->spec.shape.curve, job->spec.priority, job->spec.partitions, unix_ms(), deadline);
+    if (const auto earlier = find_repeated(job->name, content))
+      return [=, this] { answer(view::job(context_.database, *earlier)); };
+    database.run(
+        "INSERT INTO jobs (name, content, circuit, circuit_name, curve, priority, partitions, submitted, "
+        "deadline) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        job->name, content, circuit->id, circuit->spec.name, circuit->spec.shape.curve, job->spec.priority,
+        job->spec.partitions, unix_ms(), deadline);
     job->spec.id = static_cast<JobId>(database.last_id());
     database.run("INSERT INTO submissions VALUES (?, ?)", job->spec.id, *stored);
     std::vector<std::uint32_t> settled;
@@ -153,7 +181,8 @@ void JobBook::accept(Submission submission, const std::shared_ptr<const FarmCirc
     }
     return [=, this] {
       start(job, settled);
-      spdlog::info("job {} accepted: {} of {}", job->name, format_count(job->spec.partitions, "partition"), circuit->spec.name);
+      spdlog::info("job {} accepted: {} of {}", job->name, format_count(job->spec.partitions, "partition"),
+                   circuit->spec.name);
       if (ended) ended();
       answer(view::job(context_.database, job->spec.id));
     };
@@ -164,15 +193,19 @@ void JobBook::retry(const std::string& failed, const std::string& name, const rp
   const JobId id = find(failed);
   Database& database = context_.database;
   if (!database.query("SELECT 1 FROM jobs WHERE id = ? AND state = ?", id, JobState::failed).next())
-    throw bad_input(fmt::format("job {} has not failed, so there is nothing to retry", failed), "`proofmill jobs JOB` shows its state");
+    throw bad_input(fmt::format("job {} has not failed, so there is nothing to retry", failed),
+                    "`proofmill jobs JOB` shows its state");
   const auto kept = kept_.find(id);
   Rows stored = database.query("SELECT submission FROM submissions WHERE job = ?", id);
   if (kept == kept_.end() || !stored.next()) {
-    throw bad_input(fmt::format("the inputs of job {} were deleted {} after it failed", failed, format_duration(context_.options.keep_failed_inputs)), "submit them again");
+    throw bad_input(fmt::format("the inputs of job {} were deleted {} after it failed", failed,
+                                format_duration(context_.options.keep_failed_inputs)),
+                    "submit them again");
   }
   Submission submission = rpc::submission_from_bytes(stored.bytes(0));
   std::vector<bool> proved(submission.inputs.size());
-  for (Rows rows = database.query("SELECT partition FROM results WHERE job = ? AND error IS NULL", id); rows.next();)
+  for (Rows rows = database.query("SELECT partition FROM results WHERE job = ? AND error IS NULL", id);
+       rows.next();)
     proved.at(rows.number<std::size_t>(0)) = true;
   std::vector<Input> left;
   for (std::size_t index = 0; index < proved.size(); ++index) {
@@ -186,8 +219,11 @@ void JobBook::retry(const std::string& failed, const std::string& name, const rp
   // The circuit may have been added again to mend it. The inputs were packed for the first one's shape.
   const auto first = kept->second.circuit;
   const auto latest = circuits_.named(submission.circuit);
-  const auto sizes = [](const groth16::Shape& shape) { return std::tuple(shape.curve, shape.wires, shape.public_signals); };
-  accept(std::move(submission), latest && sizes(latest->spec.shape) == sizes(first->spec.shape) ? latest : first, reply);
+  const auto sizes = [](const groth16::Shape& shape) {
+    return std::tuple(shape.curve, shape.wires, shape.public_signals);
+  };
+  accept(std::move(submission),
+         latest && sizes(latest->spec.shape) == sizes(first->spec.shape) ? latest : first, reply);
 }
 
 void JobBook::cancel(const std::string& name, const rpc::Reply& reply) {
@@ -228,33 +264,44 @@ Journal::Then JobBook::write_result(const FarmJob& job, const Settled& settled) 
   const auto* const verified = std::get_if<Verified>(&settled.outcome);
   const int written =
       verified != nullptr
-          ? database.run("INSERT OR IGNORE INTO results (job, turn, partition, place, input, node, proof, signals) VALUES (?, ?, ?, ?, ?, (SELECT name FROM nodes WHERE id = ?), ?, ?)",
-                         id, turn, index, input.place, input.name, settled.node, verified->proof, verified->signals)
-          : database.run("INSERT OR IGNORE INTO results (job, turn, partition, place, input, exit_code, error, hint) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                         id, turn, index, input.place, input.name, error->kind(), error->what(), error->hint());
+          ? database.run(
+                "INSERT OR IGNORE INTO results (job, turn, partition, place, input, node, proof, signals) "
+                "VALUES (?, ?, ?, ?, ?, (SELECT name FROM nodes WHERE id = ?), ?, ?)",
+                id, turn, index, input.place, input.name, settled.node, verified->proof, verified->signals)
+          : database.run(
+                "INSERT OR IGNORE INTO results (job, turn, partition, place, input, exit_code, error, hint) "
+                "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                id, turn, index, input.place, input.name, error->kind(), error->what(), error->hint());
   if (written == 0) return nullptr;
-  database.run("UPDATE jobs SET done = done + ?1, failed = failed + NOT ?1 WHERE id = ?2", error == nullptr, id);
-  if (settled.node) database.run("UPDATE nodes SET partitions_done = partitions_done + 1 WHERE id = ?", settled.node);
+  database.run("UPDATE jobs SET done = done + ?1, failed = failed + NOT ?1 WHERE id = ?2", error == nullptr,
+               id);
+  if (settled.node)
+    database.run("UPDATE nodes SET partitions_done = partitions_done + 1 WHERE id = ?", settled.node);
   if (turn + 1 < job.spec.partitions) return nullptr;
   return write_end(id, failures == 0 && error == nullptr ? JobState::done : JobState::failed, std::nullopt);
 }
 
 Journal::Then JobBook::write_end(JobId job, JobState state, const std::optional<std::string>& cause) {
   const double ended_ms = unix_ms();
-  if (context_.database.run("UPDATE jobs SET state = ?, ended = ?, cause = ? WHERE id = ? AND ended IS NULL", state, ended_ms, cause, job) == 0) return nullptr;
+  if (context_.database.run("UPDATE jobs SET state = ?, ended = ?, cause = ? WHERE id = ? AND ended IS NULL",
+                            state, ended_ms, cause, job) == 0)
+    return nullptr;
   if (state != JobState::failed) context_.database.run("DELETE FROM submissions WHERE job = ?", job);
   return [=, this] {
     const auto ended = open_.extract(job).mapped();
     open_partitions_ -= ended->spec.partitions;
     if (state == JobState::failed) kept_.emplace(job, Kept{ended->circuit, ended->blobs, ended_ms});
-    if (cause) context_.tell([job](Dispatcher& dispatcher, TimePoint now) { dispatcher.cancel_job(job, now); });
-    spdlog::info("job {} ended: {}", ended->name, cause.value_or(state == JobState::done ? "done" : "some inputs failed"));
+    if (cause)
+      context_.tell([job](Dispatcher& dispatcher, TimePoint now) { dispatcher.cancel_job(job, now); });
+    spdlog::info("job {} ended: {}", ended->name,
+                 cause.value_or(state == JobState::done ? "done" : "some inputs failed"));
   };
 }
 
 void JobBook::expire() {
   const double now_ms = unix_ms();
-  const double inputs_before = now_ms - to_ms(std::min(context_.options.keep_failed_inputs, context_.options.keep_jobs));
+  const double inputs_before =
+      now_ms - to_ms(std::min(context_.options.keep_failed_inputs, context_.options.keep_jobs));
   std::erase_if(kept_, [&](const auto& entry) {
     if (entry.second.ended_ms > inputs_before) return false;
     // The blobs are held until the journal no longer names them.
@@ -266,13 +313,18 @@ void JobBook::expire() {
   });
   const double jobs_before = now_ms - to_ms(context_.options.keep_jobs);
   if (!context_.database.query("SELECT 1 FROM jobs WHERE ended < ?", jobs_before).next()) return;
-  context_.journal.request([](const rpc::Result& /*refusal*/) {}, [this, jobs_before]() -> Journal::Then {
-    // A bounded number of results goes at a time, so that requests do not wait long behind it.
-    context_.database.run(
-        "DELETE FROM jobs WHERE id IN (SELECT id FROM (SELECT id, sum(partitions) OVER (ORDER BY ended, id) - partitions AS before FROM "
-        "(SELECT id, ended, partitions FROM jobs WHERE ended < ? ORDER BY ended LIMIT 10000)) WHERE before < 20000)", jobs_before);
-    return nullptr;
-  });
+  context_.journal.request([](const rpc::Result& /*refusal*/) {},
+                           [this, jobs_before]() -> Journal::Then {
+                             // A bounded number of results goes at a time, so that requests do not wait long
+                             // behind it.
+                             context_.database.run(
+                                 "DELETE FROM jobs WHERE id IN (SELECT id FROM (SELECT id, sum(partitions) "
+                                 "OVER (ORDER BY ended, id) - partitions AS before FROM "
+                                 "(SELECT id, ended, partitions FROM jobs WHERE ended < ? ORDER BY ended "
+                                 "LIMIT 10000)) WHERE before < 20000)",
+                                 jobs_before);
+                             return nullptr;
+                           });
 }
 
 }  // namespace proofmill

@@ -4,8 +4,8 @@
 
 namespace proofmill {
 
-/// Jobs, from their acceptance to their expiry. The journal decides what happens to one; memory only holds the
-/// inputs of those that may still need them.
+/// Jobs, from their acceptance to their expiry. The journal decides what happens to one; memory only holds
+/// the inputs of those that may still need them.
 class JobBook {
  public:
   /// Reopens the jobs that were under way.
@@ -28,7 +28,8 @@ class JobBook {
 
  private:
   void reopen(const Rows& row);
-  void accept(Submission submission, const std::shared_ptr<const FarmCircuit>& circuit, const rpc::Reply& reply);
+  void accept(Submission submission, const std::shared_ptr<const FarmCircuit>& circuit,
+              const rpc::Reply& reply);
   void start(const std::shared_ptr<const FarmJob>& job, std::vector<std::uint32_t> settled);
 
   // Inside a change.

@@ -47,10 +47,13 @@ Journal::Journal(const std::string& path) : database_(path) {
     return rows.next() ? rows.number(0) : 0;
   }();
   if (version > format_version) {
-    throw environment_error(fmt::format("{} is in format {}, and this release reads up to {}", path, version, format_version),
-                            "run the later release that wrote it");
+    throw environment_error(
+        fmt::format("{} is in format {}, and this release reads up to {}", path, version, format_version),
+        "run the later release that wrote it");
   }
-  database_.script("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 16777216");
+  database_.script(
+      "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA "
+      "journal_size_limit = 16777216");
   if (version == 0) database_.script(schema);
 }
 
@@ -71,7 +74,8 @@ bool Journal::flush(const std::function<void()>& sync_first) {
   try {
     sync_first();
     database_.run("BEGIN IMMEDIATE");
-    while (sequels.size() < std::min(waiting_.size(), max_changes_per_commit)) sequels.push_back(apply(waiting_[sequels.size()]));
+    while (sequels.size() < std::min(waiting_.size(), max_changes_per_commit))
+      sequels.push_back(apply(waiting_[sequels.size()]));
     database_.run("COMMIT");
   } catch (const Error& error) {
     database_.roll_back();
@@ -87,9 +91,12 @@ bool Journal::flush(const std::function<void()>& sync_first) {
 }
 
 void Journal::refuse_requests(const Error& cause) {
-  if (!std::exchange(failing_, true)) spdlog::error("{}; results wait in memory, and requests are refused", cause.what());
+  if (!std::exchange(failing_, true))
+    spdlog::error("{}; results wait in memory, and requests are refused", cause.what());
   std::erase_if(waiting_, [&](const Entry& entry) {
-    if (entry.reply) entry.reply(environment_error(cause.what(), "nothing was changed; make room on the coordinator's disk"));
+    if (entry.reply)
+      entry.reply(
+          environment_error(cause.what(), "nothing was changed; make room on the coordinator's disk"));
     return entry.reply != nullptr;
   });
 }

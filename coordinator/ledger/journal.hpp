@@ -8,15 +8,15 @@
 
 namespace proofmill {
 
-/// The coordinator's durable state. Changes wait for `flush`, which puts many in one transaction and so behind one
-/// sync. Nothing may follow from a change, in memory or to a client, before it is on disk.
+/// The coordinator's durable state. Changes wait for `flush`, which puts many in one transaction and so
+/// behind one sync. Nothing may follow from a change, in memory or to a client, before it is on disk.
 class Journal {
  public:
   /// What follows from a change, once it is on disk. It may be empty.
   using Then = std::function<void()>;
 
-  /// Writes to the database and touches nothing else, since it may be rolled back and run again. It may refuse
-  /// with an Error before its first write.
+  /// Writes to the database and touches nothing else, since it may be rolled back and run again. It may
+  /// refuse with an Error before its first write.
   using Change = std::function<Then()>;
 
   /// Opens or makes the file. Throws for one from a later release.

@@ -5,7 +5,8 @@
 
 namespace proofmill {
 
-Ledger::Ledger(LedgerOptions options, BlobStore& blobs, Roster& roster, std::function<void(DispatcherErrand)> tell)
+Ledger::Ledger(LedgerOptions options, BlobStore& blobs, Roster& roster,
+               std::function<void(DispatcherErrand)> tell)
     : options_(std::move(options)),
       journal_(options_.state_folder + "/journal.sqlite"),
       context_{options_, journal_, journal_.database(), blobs, std::move(tell)},
@@ -18,7 +19,8 @@ Ledger::Ledger(LedgerOptions options, BlobStore& blobs, Roster& roster, std::fun
 
 bool Ledger::needs_live_view(const rpc::Request& request) {
   const auto* const order = std::get_if<rpc::Order>(&request);
-  return order != nullptr && (order->verb == rpc::Verb::status || order->verb == rpc::Verb::list_jobs || order->verb == rpc::Verb::show_job);
+  return order != nullptr && (order->verb == rpc::Verb::status || order->verb == rpc::Verb::list_jobs ||
+                              order->verb == rpc::Verb::show_job);
 }
 
 void Ledger::handle(rpc::Request request, const rpc::Reply& reply, const LiveView& live) {

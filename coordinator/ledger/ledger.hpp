@@ -5,14 +5,15 @@
 
 namespace proofmill {
 
-/// All that a coordinator must remember: its nodes, circuits and jobs. It blocks on the disk, and so runs on a
-/// thread of its own, beside the dispatcher.
+/// All that a coordinator must remember: its nodes, circuits and jobs. It blocks on the disk, and so runs on
+/// a thread of its own, beside the dispatcher.
 class Ledger {
  public:
   /// Reads the journal, and tells the dispatcher of all that was under way.
   Ledger(LedgerOptions options, BlobStore& blobs, Roster& roster, std::function<void(DispatcherErrand)> tell);
 
-  /// Any request of a client's or a guest's on the control port. `live` serves those that `needs_live_view` names.
+  /// Any request of a client's or a guest's on the control port. `live` serves those that `needs_live_view`
+  /// names.
   void handle(rpc::Request request, const rpc::Reply& reply, const LiveView& live = {});
   [[nodiscard]] static bool needs_live_view(const rpc::Request& request);
 

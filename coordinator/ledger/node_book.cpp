@@ -29,9 +29,12 @@ void Roster::set(NodeId node, Standing standing) {
 void Roster::require_enrolled(NodeId node) const {
   const std::scoped_lock lock(mutex_);
   const auto found = standings_.find(node);
-  if (found == standings_.end()) throw Error(ErrorKind::rejected, "the coordinator has forgotten this node", "start it again to enrol it anew");
+  if (found == standings_.end())
+    throw Error(ErrorKind::rejected, "the coordinator has forgotten this node",
+                "start it again to enrol it anew");
   if (found->second == Standing::revoked) {
-    throw environment_error("this node has been revoked", "to let it back, run `proofmill node forget` and give it the new worker.toml");
+    throw environment_error("this node has been revoked",
+                            "to let it back, run `proofmill node forget` and give it the new worker.toml");
   }
 }
 
@@ -39,10 +42,12 @@ NodeBook::NodeBook(LedgerContext& context, Roster& roster)
     : context_(context), roster_(roster), token_(read_text_file(token_path(context.options.state_folder))) {
   token_.erase(token_.find_last_not_of(" \r\n") + 1);
   if (token_.size() < 16) throw bad_input(token_path(context.options.state_folder) + " holds no join token");
-  for (Rows rows = context_.database.query("SELECT id, revoked, draining, quarantine FROM nodes"); rows.next();) {
+  for (Rows rows = context_.database.query("SELECT id, revoked, draining, quarantine FROM nodes");
+       rows.next();) {
     const auto node = rows.number<NodeId>(0);
     roster_.set(node, rows.number<bool>(1) ? Roster::Standing::revoked : Roster::Standing::enrolled);
-    context_.tell([node, draining = rows.number<bool>(2), reason = rows.text(3)](Dispatcher& dispatcher, TimePoint now) {
+    context_.tell([node, draining = rows.number<bool>(2), reason = rows.text(3)](Dispatcher& dispatcher,
+                                                                                 TimePoint now) {
       dispatcher.set_draining(node, draining, now);
       if (!reason.empty()) dispatcher.quarantine(node, reason, now);
     });
@@ -63,26 +68,34 @@ std::string NodeBook::name_of(NodeId node) const {
 void NodeBook::enrol(const rpc::Enrol& request, const rpc::Reply& reply) {
   context_.journal.request(reply, [this, request, reply]() -> Journal::Then {
     if (!same_secret(request.token, token_)) {
-      throw environment_error("the join token is wrong", "`node revoke` replaces it; copy the coordinator's worker.toml again");
+      throw environment_error("the join token is wrong",
+                              "`node revoke` replaces it; copy the coordinator's worker.toml again");
     }
     check_name("node", request.name);
     Database& database = context_.database;
     std::optional<NodeId> earlier;  // A worker that lost the answer asks again with the same key.
-    if (Rows rows = database.query("SELECT id, public_key = ? AND NOT revoked FROM nodes WHERE name = ?", request.public_key, request.name); rows.next()) {
+    if (Rows rows = database.query("SELECT id, public_key = ? AND NOT revoked FROM nodes WHERE name = ?",
+                                   request.public_key, request.name);
+        rows.next()) {
       if (!rows.number<bool>(1)) {
         throw bad_input(fmt::format("a node named {} is enrolled already", excerpt(request.name)),
                         "give this one another --name, or free the name with `proofmill node forget`");
       }
       earlier = rows.number<NodeId>(0);
     }
-    if (Rows rows = database.query("SELECT count(*) FROM nodes"); !earlier && rows.next() && rows.number(0) >= max_nodes)
-      throw environment_error(fmt::format("the farm has {} nodes, which is the limit", format_count(max_nodes)), "forget some");
+    if (Rows rows = database.query("SELECT count(*) FROM nodes");
+        !earlier && rows.next() && rows.number(0) >= max_nodes)
+      throw environment_error(
+          fmt::format("the farm has {} nodes, which is the limit", format_count(max_nodes)), "forget some");
 
     // Certifying can refuse the key, so it comes before the write.
     Rows last = database.query("SELECT seq FROM sqlite_sequence WHERE name = 'nodes'");
     const NodeId node = earlier.value_or(NodeId{last.next() ? last.number<std::uint32_t>(0) + 1 : 1});
-    const std::string certificate = context_.options.authority.certify(request.public_key, {Role::worker, static_cast<std::uint32_t>(node)});
-    if (!earlier) database.run("INSERT INTO nodes (id, name, public_key) VALUES (?, ?, ?)", node, request.name, request.public_key);
+    const std::string certificate = context_.options.authority.certify(
+        request.public_key, {Role::worker, static_cast<std::uint32_t>(node)});
+    if (!earlier)
+      database.run("INSERT INTO nodes (id, name, public_key) VALUES (?, ?, ?)", node, request.name,
+                   request.public_key);
     return [this, node, certificate, reply, name = request.name] {
       roster_.set(node, Roster::Standing::enrolled);
       spdlog::info("node {} enrolled", name);
@@ -96,7 +109,8 @@ void NodeBook::set_draining(const std::string& name, bool draining, const rpc::R
     const NodeId node = find(name);
     context_.database.run("UPDATE nodes SET draining = ? WHERE id = ?", draining, node);
     return [=, this] {
-      context_.tell([=](Dispatcher& dispatcher, TimePoint now) { dispatcher.set_draining(node, draining, now); });
+      context_.tell(
+          [=](Dispatcher& dispatcher, TimePoint now) { dispatcher.set_draining(node, draining, now); });
       reply(view::texts({{"node", name}}));
     };
   });
@@ -138,20 +152,24 @@ void NodeBook::forget(const std::string& name, const rpc::Reply& reply) {
 }
 
 void NodeBook::joined(NodeId node, Visit visit) {
-  spdlog::info("node {} joined from {} with {}, {} and {}", name_of(node), visit.peer.address, format_count(visit.facts.devices.size(), "device"),
-               format_count(visit.facts.cores, "core"), format_bytes(visit.facts.memory_bytes));
+  spdlog::info("node {} joined from {} with {}, {} and {}", name_of(node), visit.peer.address,
+               format_count(visit.facts.devices.size(), "device"), format_count(visit.facts.cores, "core"),
+               format_bytes(visit.facts.memory_bytes));
   visits_.insert_or_assign(node, std::move(visit));
 }
 
 void NodeBook::changed(const decision::NodeChanged& change) {
   const bool is_quarantined = change.state == NodeState::quarantined;
-  spdlog::log(is_quarantined || change.state == NodeState::lost ? spdlog::level::warn : spdlog::level::info, "node {} is {}{}{}",
-              name_of(change.node), view::node_state_name(change.state), change.reason.empty() ? "" : ": ", printable(change.reason));
+  spdlog::log(is_quarantined || change.state == NodeState::lost ? spdlog::level::warn : spdlog::level::info,
+              "node {} is {}{}{}", name_of(change.node), view::node_state_name(change.state),
+              change.reason.empty() ? "" : ": ", printable(change.reason));
   if (change.state == NodeState::lost) return;
-  context_.journal.record([this, node = change.node, reason = is_quarantined ? std::optional(change.reason) : std::nullopt] {
-    context_.database.run("UPDATE nodes SET quarantine = ?1 WHERE id = ?2 AND quarantine IS NOT ?1", reason, node);
-    return nullptr;
-  });
+  context_.journal.record(
+      [this, node = change.node, reason = is_quarantined ? std::optional(change.reason) : std::nullopt] {
+        context_.database.run("UPDATE nodes SET quarantine = ?1 WHERE id = ?2 AND quarantine IS NOT ?1",
+                              reason, node);
+        return nullptr;
+      });
 }
 
 }  // namespace proofmill

@@ -15,7 +15,8 @@ class Roster {
 
   void set(NodeId node, Standing standing);
 
-  /// Throws `rejected` for a node that was forgotten, which may enrol again, and `environment` for a revoked one.
+  /// Throws `rejected` for a node that was forgotten, which may enrol again, and `environment` for a revoked
+  /// one.
   void require_enrolled(NodeId node) const;
 
  private:
@@ -32,7 +33,9 @@ class NodeBook {
   };
 
   /// Where a coordinator's state keeps its join token.
-  [[nodiscard]] static std::string token_path(const std::string& state_folder) { return state_folder + "/join_token"; }
+  [[nodiscard]] static std::string token_path(const std::string& state_folder) {
+    return state_folder + "/join_token";
+  }
 
   NodeBook(LedgerContext& context, Roster& roster);
 

@@ -23,6 +23,7 @@ namespace proofmill::view {
 /// The newest, with those that are open first.
 [[nodiscard]] rpc::Text jobs(Database& database, std::uint32_t count, const LiveView& live);
 
-[[nodiscard]] rpc::Text status(Database& database, const std::map<NodeId, NodeBook::Visit>& visits, const LiveView& live);
+[[nodiscard]] rpc::Text status(Database& database, const std::map<NodeId, NodeBook::Visit>& visits,
+                               const LiveView& live);
 
 }  // namespace proofmill::view

@@ -10,8 +10,8 @@
 
 namespace proofmill::rpc {
 
-/// Waits between tries to connect: twice as long each time up to a limit, and by a random share, so that a farm's
-/// nodes do not all come back in one instant.
+/// Waits between tries to connect: twice as long each time up to a limit, and by a random share, so that a
+/// farm's nodes do not all come back in one instant.
 class Backoff {
  public:
   void reset() { longest_ = first; }

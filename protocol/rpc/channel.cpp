@@ -31,35 +31,40 @@ class NodeServer final : public capnp::DynamicCapability::Server {
 };
 
 kj::Own<kj::AsyncIoStream> dial(kj::AsyncIoContext& io, kj::TlsContext& tls, const std::string& address) {
-  auto dialled = io.provider->getNetwork()
-                     .parseAddress(address.c_str())
-                     .then([](kj::Own<kj::NetworkAddress> found) { return found->connect().attach(kj::mv(found)); })
-                     .then([&tls](kj::Own<kj::AsyncIoStream> plain) {
-                       auto buffered = kj::heap<BufferedStream>(kj::mv(plain));
-                       BufferedStream* const buffer = buffered;
-                       return tls.wrapClient(kj::mv(buffered), coordinator_name).then([buffer](kj::Own<kj::AsyncIoStream> secured) {
-                         buffer->gather_writes();
-                         return secured;
-                       });
-                     });
+  auto dialled =
+      io.provider->getNetwork()
+          .parseAddress(address.c_str())
+          .then([](kj::Own<kj::NetworkAddress> found) { return found->connect().attach(kj::mv(found)); })
+          .then([&tls](kj::Own<kj::AsyncIoStream> plain) {
+            auto buffered = kj::heap<BufferedStream>(kj::mv(plain));
+            BufferedStream* const buffer = buffered;
+            return tls.wrapClient(kj::mv(buffered), coordinator_name)
+                .then([buffer](kj::Own<kj::AsyncIoStream> secured) {
+                  buffer->gather_writes();
+                  return secured;
+                });
+          });
   return io.provider->getTimer().timeoutAfter(handshake_timeout, kj::mv(dialled)).wait(io.waitScope);
 }
 
 std::exception_ptr explain(const kj::Exception& exception, const std::string& address) {
   if (const auto refusal = to_error(exception)) return std::make_exception_ptr(*refusal);
   const std::string_view text = exception.getDescription().cStr();
-  if (text.find("certificate") != std::string_view::npos || text.find("unknown ca") != std::string_view::npos) {
-    return std::make_exception_ptr(
-        Stranger(fmt::format("the server at {} and these credentials are not of one farm: {}", address, plain_cause(exception))));
+  if (text.find("certificate") != std::string_view::npos ||
+      text.find("unknown ca") != std::string_view::npos) {
+    return std::make_exception_ptr(Stranger(fmt::format(
+        "the server at {} and these credentials are not of one farm: {}", address, plain_cause(exception))));
   }
-  return std::make_exception_ptr(Unreachable(fmt::format("cannot reach the coordinator at {}: {}", address, plain_cause(exception))));
+  return std::make_exception_ptr(
+      Unreachable(fmt::format("cannot reach the coordinator at {}: {}", address, plain_cause(exception))));
 }
 
 }  // namespace
 
 class Channel::Line {
  public:
-  Line(kj::AsyncIoContext& io, Channel& channel, const Dialling& dialling, std::function<void(Request)> on_request)
+  Line(kj::AsyncIoContext& io, Channel& channel, const Dialling& dialling,
+       std::function<void(Request)> on_request)
       : channel_(channel),
         timer_(io.provider->getTimer()),
         hello_{dialling.versions},
@@ -69,7 +74,10 @@ class Channel::Line {
         client_(*stream_),
         coordinator_(client_.bootstrap().castAs<capnp::DynamicCapability>(coordinator_schema())) {
     timer_.timeoutAfter(handshake_timeout, begin(hello_)).wait(io.waitScope);
-    watch_ = client_.onDisconnect().exclusiveJoin(keep_alive()).then([this] { channel_.close(); }).eagerlyEvaluate(nullptr);
+    watch_ = client_.onDisconnect()
+                 .exclusiveJoin(keep_alive())
+                 .then([this] { channel_.close(); })
+                 .eagerlyEvaluate(nullptr);
   }
 
   void send(const Request& request, const Reply& reply) {
@@ -79,7 +87,8 @@ class Channel::Line {
         .catch_([this](kj::Exception&& exception) -> Result {
           if (auto refusal = to_error(exception)) return *refusal;
           channel_.close();
-          return environment_error(fmt::format("lost the coordinator at {}: {}", channel_.address_, plain_cause(exception)));
+          return environment_error(
+              fmt::format("lost the coordinator at {}: {}", channel_.address_, plain_cause(exception)));
         })
         .then([this, number](Result result) {
           silent_intervals_ = 0;
@@ -89,15 +98,19 @@ class Channel::Line {
   }
 
   void fail_calls() {
-    for (const auto& [number, reply] : std::exchange(replies_, {})) reply(environment_error("lost the coordinator at " + channel_.address_));
+    for (const auto& [number, reply] : std::exchange(replies_, {}))
+      reply(environment_error("lost the coordinator at " + channel_.address_));
   }
 
  private:
   kj::Promise<Result> begin(const Request& request) {
     auto call = coordinator_.newRequest(method_of(request));
     write_request(request, call);
-    if (std::holds_alternative<Join>(request)) call.set("node", capnp::DynamicCapability::Client(kj::heap<NodeServer>(on_request_)));
-    return call.send().then([type = request.index()](capnp::Response<capnp::DynamicStruct>&& response) { return read_result(type, response); });
+    if (std::holds_alternative<Join>(request))
+      call.set("node", capnp::DynamicCapability::Client(kj::heap<NodeServer>(on_request_)));
+    return call.send().then([type = request.index()](capnp::Response<capnp::DynamicStruct>&& response) {
+      return read_result(type, response);
+    });
   }
 
   // It counts intervals and not time, so a process that was frozen gives its coordinator a chance to answer.
@@ -129,22 +142,23 @@ Channel::Channel(const Dialling& dialling, Port port, ChannelEvents events)
     : address_(dialling.endpoint.address(port)), mailbox_(std::make_unique<Mailbox>()) {
   std::promise<void> started;
   std::future<void> connected = started.get_future();
-  thread_ = std::jthread([this, dialling, events = std::move(events), started = std::move(started)]() mutable {
-    kj::Maybe<kj::AsyncIoContext> context;
-    kj::Own<Line> line;
-    try {
-      line = kj::heap<Line>(context.emplace(kj::setupAsyncIo()), *this, dialling, events.on_request);
-    } catch (const kj::Exception& exception) {
-      started.set_exception(explain(exception, address_));
-      return;
-    }
-    line_ = line;
-    started.set_value();
-    mailbox_->serve(KJ_ASSERT_NONNULL(context));
-    line->fail_calls();
-    line = nullptr;
-    if (events.on_close) events.on_close();
-  });
+  thread_ =
+      std::jthread([this, dialling, events = std::move(events), started = std::move(started)]() mutable {
+        kj::Maybe<kj::AsyncIoContext> context;
+        kj::Own<Line> line;
+        try {
+          line = kj::heap<Line>(context.emplace(kj::setupAsyncIo()), *this, dialling, events.on_request);
+        } catch (const kj::Exception& exception) {
+          started.set_exception(explain(exception, address_));
+          return;
+        }
+        line_ = line;
+        started.set_value();
+        mailbox_->serve(KJ_ASSERT_NONNULL(context));
+        line->fail_calls();
+        line = nullptr;
+        if (events.on_close) events.on_close();
+      });
   connected.get();
 }
 
@@ -153,6 +167,11 @@ Channel::~Channel() { close(); }
 void Channel::close() {
   open_ = false;
   mailbox_->close();
+}
+
+void Channel::join() {
+  close();
+  thread_ = {};
 }
 
 void Channel::send(Request request, const Reply& reply) {

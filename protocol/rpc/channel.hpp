@@ -15,14 +15,16 @@ class Mailbox;
 class Unreachable : public Error {
  public:
   explicit Unreachable(const std::string& message)
-      : Error(ErrorKind::environment, message, "check that the coordinator is running, and the address in the config") {}
+      : Error(ErrorKind::environment, message,
+              "check that the coordinator is running, and the address in the config") {}
 };
 
 /// The server is not this farm's coordinator, or does not take these credentials for its farm's.
 class Stranger : public Error {
  public:
   explicit Stranger(const std::string& message)
-      : Error(ErrorKind::environment, message, "use the config that `proofmill init` wrote for that coordinator") {}
+      : Error(ErrorKind::environment, message,
+              "use the config that `proofmill init` wrote for that coordinator") {}
 };
 
 struct Dialling {
@@ -37,11 +39,12 @@ struct ChannelEvents {
   std::function<void()> on_close;
 };
 
-/// One connection to a coordinator, on a thread of its own. It closes when the coordinator falls silent. Safe to
-/// use from any thread.
+/// One connection to a coordinator, on a thread of its own. It closes when the coordinator falls silent. Safe
+/// to use from any thread.
 class Channel {
  public:
-  /// Returns once both ends have accepted each other. Throws Unreachable, Stranger, or the Error that it was refused with.
+  /// Returns once both ends have accepted each other. Throws Unreachable, Stranger, or the Error that it was
+  /// refused with.
   Channel(const Dialling& dialling, Port port, ChannelEvents events = {});
   Channel(const Channel&) = delete;
   Channel& operator=(const Channel&) = delete;
@@ -51,6 +54,9 @@ class Channel {
 
   /// Every call that is under way fails.
   void close();
+
+  /// Closes it, and waits until none of its replies or events can be called.
+  void join();
 
   /// Requests arrive in order. `reply` is called once, mostly on the channel's thread.
   void send(Request request, const Reply& reply);

@@ -27,7 +27,8 @@ constexpr bool is_list<std::vector<T>> = true;
 
 /// These travel as their bytes.
 template <class T>
-concept Raw = std::is_same_v<T, Bytes> || std::is_same_v<T, PublicSignals> || std::is_same_v<T, std::vector<Digest>> || std::is_same_v<T, Digest>;
+concept Raw = std::is_same_v<T, Bytes> || std::is_same_v<T, PublicSignals> ||
+              std::is_same_v<T, std::vector<Digest>> || std::is_same_v<T, Digest>;
 
 ErrorKind kind_of(int exit_code) { return static_cast<ErrorKind>(std::clamp(exit_code, 1, 3)); }
 
@@ -60,7 +61,8 @@ class Writer : FieldVisitor {
       if (!value.empty()) out_.set(name, text(value));
     } else if constexpr (Raw<T>) {
       const auto bytes = std::as_bytes(std::span(value));
-      if (!bytes.empty()) out_.set(name, capnp::Data::Reader(reinterpret_cast<const kj::byte*>(bytes.data()), bytes.size()));
+      if (!bytes.empty())
+        out_.set(name, capnp::Data::Reader(reinterpret_cast<const kj::byte*>(bytes.data()), bytes.size()));
     } else if constexpr (is_list<T>) {
       write_list(value, out_.init(name, static_cast<unsigned>(value.size())).template as<DynamicList>());
     } else {
@@ -76,7 +78,8 @@ class Writer : FieldVisitor {
 
   Writer& operator()(const char* name, const std::optional<Error>& error) {
     if (!error) return *this;
-    return (*this)(name, ErrorFields{static_cast<std::uint8_t>(error->kind()), std::string(error->what()).substr(0, max_cause_bytes),
+    return (*this)(name, ErrorFields{static_cast<std::uint8_t>(error->kind()),
+                                     std::string(error->what()).substr(0, max_cause_bytes),
                                      error->hint().substr(0, max_cause_bytes)});
   }
 
@@ -102,11 +105,13 @@ class Writer : FieldVisitor {
 template <class T>
 void write_struct(const T& value, DynamicStruct::Builder out) {
   Writer writer(out);
-  fields(writer, const_cast<T&>(value));  // The list of fields is shared with the reader; a writer changes none.
+  fields(writer,
+         const_cast<T&>(value));  // The list of fields is shared with the reader; a writer changes none.
 }
 
 void require_within(const char* name, std::size_t size, std::size_t limit) {
-  if (size > limit) throw bad_input(fmt::format("a message's {} has a length of {}, and the limit is {}", name, size, limit));
+  if (size > limit)
+    throw bad_input(fmt::format("a message's {} has a length of {}, and the limit is {}", name, size, limit));
 }
 
 template <class T>
@@ -127,12 +132,14 @@ T read_value(const char* name, const DynamicValue::Reader& in, std::size_t limit
   if constexpr (std::is_integral_v<T>) {
     return in.as<T>();
   } else if constexpr (std::is_same_v<T, double> || std::is_same_v<T, Seconds>) {
-    if (!std::isfinite(in.as<double>())) throw bad_input(fmt::format("a message's {} is not a finite number", name));
+    if (!std::isfinite(in.as<double>()))
+      throw bad_input(fmt::format("a message's {} is not a finite number", name));
     return T(in.as<double>());
   } else if constexpr (std::is_enum_v<T>) {
     if (in.getType() != DynamicValue::ENUM) return static_cast<T>(in.as<std::uint64_t>());
     const auto value = in.as<capnp::DynamicEnum>();
-    if (value.getEnumerant() == nullptr) throw bad_input(fmt::format("a message's {} is not one that this release knows", name));
+    if (value.getEnumerant() == nullptr)
+      throw bad_input(fmt::format("a message's {} is not one that this release knows", name));
     return static_cast<T>(value.getRaw());
   } else if constexpr (std::is_same_v<T, std::string>) {
     const auto text = in.as<capnp::Text>();
@@ -146,7 +153,8 @@ T read_value(const char* name, const DynamicValue::Reader& in, std::size_t limit
     require_within(name, list.size(), limit);
     T items;
     items.reserve(list.size());
-    for (const auto item : list) items.push_back(read_value<typename T::value_type>(name, item, default_limit));
+    for (const auto item : list)
+      items.push_back(read_value<typename T::value_type>(name, item, default_limit));
     return items;
   } else {
     return read_struct<T>(in.as<DynamicStruct>());
@@ -195,8 +203,9 @@ struct Method {
 
 template <class... Each>
 constexpr auto list_methods(const std::variant<Each...>* /*request*/) {
-  return std::array{Method{Each::method, [](DynamicStruct::Reader in) -> Request { return read_struct<Each>(in); },
-                           [](DynamicStruct::Reader in) -> Result { return read_struct<typename Each::Answer>(in); }}...};
+  return std::array{
+      Method{Each::method, [](DynamicStruct::Reader in) -> Request { return read_struct<Each>(in); },
+             [](DynamicStruct::Reader in) -> Result { return read_struct<typename Each::Answer>(in); }}...};
 }
 
 constexpr auto methods = list_methods(static_cast<const Request*>(nullptr));
@@ -254,7 +263,8 @@ void write_result(const Result& result, DynamicStruct::Builder out) {
 Result read_result(std::size_t request, DynamicStruct::Reader in) { return methods[request].read_answer(in); }
 
 kj::Exception to_exception(const Error& error) {
-  const std::string text = fmt::format("{}{}{}\x1f{}", error_mark, static_cast<int>(error.kind()), error.what(), error.hint());
+  const std::string text =
+      fmt::format("{}{}{}\x1f{}", error_mark, static_cast<int>(error.kind()), error.what(), error.hint());
   return {kj::Exception::Type::FAILED, "", 0, kj::str(text.c_str())};
 }
 
@@ -264,9 +274,11 @@ std::optional<Error> to_error(const kj::Exception& exception) {
   if (!text.starts_with(remote)) return std::nullopt;
   text.remove_prefix(remote.size());
   const std::size_t split = text.rfind('\x1f');
-  if (!text.starts_with(error_mark) || split == std::string_view::npos || split <= error_mark.size()) return std::nullopt;
+  if (!text.starts_with(error_mark) || split == std::string_view::npos || split <= error_mark.size())
+    return std::nullopt;
   const std::size_t start = error_mark.size() + 1;
-  return Error(kind_of(text[error_mark.size()] - '0'), std::string(text.substr(start, split - start)), std::string(text.substr(split + 1)));
+  return Error(kind_of(text[error_mark.size()] - '0'), std::string(text.substr(start, split - start)),
+               std::string(text.substr(split + 1)));
 }
 
 std::string plain_cause(const kj::Exception& exception) {
@@ -282,7 +294,11 @@ std::string plain_cause(const kj::Exception& exception) {
 
 Bytes to_bytes(const CircuitSpec& circuit) { return store<schema::CircuitSpec>(circuit); }
 Bytes to_bytes(const Submission& submission) { return store<schema::Submission>(submission); }
-CircuitSpec circuit_from_bytes(std::span<const std::byte> bytes) { return restore<schema::CircuitSpec, CircuitSpec>(bytes); }
-Submission submission_from_bytes(std::span<const std::byte> bytes) { return restore<schema::Submission, Submission>(bytes); }
+CircuitSpec circuit_from_bytes(std::span<const std::byte> bytes) {
+  return restore<schema::CircuitSpec, CircuitSpec>(bytes);
+}
+Submission submission_from_bytes(std::span<const std::byte> bytes) {
+  return restore<schema::Submission, Submission>(bytes);
+}
 
 }  // namespace proofmill::rpc

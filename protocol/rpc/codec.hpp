@@ -1,7 +1,7 @@
 #pragma once
 
-// Between plain values and Cap'n Proto's messages. What is read is checked: a reader throws on a list that is too
-// long, a number that is not finite or an enum that it does not know.
+// Between plain values and Cap'n Proto's messages. What is read is checked: a reader throws on a list that is
+// too long, a number that is not finite or an enum that it does not know.
 
 #include <capnp/dynamic.h>
 

@@ -115,7 +115,9 @@ void fields(auto& io, CircuitPace& x) {
   io("synthesisCap", x.synthesis_cap)("inFlightLimit", x.in_flight_limit);
 }
 
-void fields(auto& io, Pace& x) { io("issued", x.issued)("burst", x.burst)("circuits", x.circuits, max_flow_circuits); }
+void fields(auto& io, Pace& x) {
+  io("issued", x.issued)("burst", x.burst)("circuits", x.circuits, max_flow_circuits);
+}
 
 void fields(auto& io, Hello& x) { io("versions", x.versions); }
 void fields(auto& io, Enrol& x) { io("token", x.token)("name", x.name)("publicKey", x.public_key); }
@@ -131,8 +133,12 @@ void fields(auto& io, AddCircuit& x) { io("circuit", x.circuit); }
 void fields(auto& io, GetCircuit& x) { io("name", x.name); }
 void fields(auto& io, Submit& x) { io("submission", x.submission); }
 void fields(auto& io, Watch& x) { io("job", x.job)("seen", x.seen); }
-void fields(auto& io, Order& x) { io("verb", x.verb)("subject", x.subject)("name", x.name)("count", x.count); }
-void fields(auto& io, Assign& x) { io("work", x.work)("circuit", x.circuit)("input", x.input)("blob", x.blob); }
+void fields(auto& io, Order& x) {
+  io("verb", x.verb)("subject", x.subject)("name", x.name)("count", x.count);
+}
+void fields(auto& io, Assign& x) {
+  io("work", x.work)("circuit", x.circuit)("input", x.input)("blob", x.blob);
+}
 void fields(auto& io, Withdraw& x) { io("attempt", x.attempt)("onlyWaiting", x.only_waiting); }
 void fields(auto& io, SetPace& x) { io("pace", x.pace); }
 void fields(auto& io, Preload& x) { io("id", x.id)("circuit", x.circuit); }

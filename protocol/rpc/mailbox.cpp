@@ -29,7 +29,7 @@ void Mailbox::close() {
 }
 
 void Mailbox::serve(kj::AsyncIoContext& io) {
-  const auto bell = io.lowLevelProvider->wrapInputFd(bell_.get());
+  auto bell = io.lowLevelProvider->wrapInputFd(bell_.get());
   for (bool closed = false; !closed;) {
     std::uint64_t rings = 0;
     bell->read(&rings, sizeof rings).wait(io.waitScope);

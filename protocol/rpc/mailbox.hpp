@@ -12,7 +12,8 @@ struct AsyncIoContext;
 
 namespace proofmill::rpc {
 
-/// The way into an event loop from other threads. Posting never blocks, and is harmless once the loop has ended.
+/// The way into an event loop from other threads. Posting never blocks, and is harmless once the loop has
+/// ended.
 class Mailbox {
  public:
   Mailbox();

@@ -28,10 +28,11 @@ using Call = capnp::CallContext<capnp::DynamicStruct, capnp::DynamicStruct>;
 void require_common_version(const Versions& theirs) {
   const Versions ours = own_versions();
   if (theirs.oldest <= ours.newest && ours.oldest <= theirs.newest) return;
-  throw environment_error(
-      fmt::format("the coordinator (release {}) speaks versions {} to {} of the protocol, and this program (release {}) speaks {} to {}",
-                  ours.release, ours.oldest, ours.newest, printable(theirs.release), theirs.oldest, theirs.newest),
-      "upgrade the older one; upgrade a coordinator before its workers");
+  throw environment_error(fmt::format("the coordinator (release {}) speaks versions {} to {} of the "
+                                      "protocol, and this program (release {}) speaks {} to {}",
+                                      ours.release, ours.oldest, ours.newest, printable(theirs.release),
+                                      theirs.oldest, theirs.newest),
+                          "upgrade the older one; upgrade a coordinator before its workers");
 }
 
 void require_allowed(const Request& request, Role role, Port port) {
@@ -40,9 +41,10 @@ void require_allowed(const Request& request, Role role, Port port) {
         if constexpr (requires { R::role; }) {
           constexpr const char* holders[] = {"a worker that has yet to enrol", "a worker", "a client"};
           if (R::role != role) {
-            throw environment_error(fmt::format("these credentials are those of {}, and only {} may call {}", holders[static_cast<int>(role)],
-                                                holders[static_cast<int>(R::role)], R::method),
-                                    "commands take client.toml, and workers take worker.toml");
+            throw environment_error(
+                fmt::format("these credentials are those of {}, and only {} may call {}",
+                            holders[static_cast<int>(role)], holders[static_cast<int>(R::role)], R::method),
+                "commands take client.toml, and workers take worker.toml");
           }
           if (R::port != port) throw bad_input(fmt::format("{} is not served on this port", R::method));
         }
@@ -57,7 +59,8 @@ struct Wire {
 
   Wire(kj::Own<kj::AsyncIoStream> secured, Role role, capnp::Capability::Client bootstrap)
       : stream(kj::mv(secured)),
-        network(*stream, capnp::rpc::twoparty::Side::SERVER, {.traversalLimitInWords = role == Role::guest ? 8U << 10 : 8U << 20}),
+        network(*stream, capnp::rpc::twoparty::Side::SERVER,
+                {.traversalLimitInWords = role == Role::guest ? 8U << 10 : 8U << 20}),
         system(capnp::makeRpcServer(network, kj::mv(bootstrap))) {
     system.setFlowLimit(max_words_in_flight);
   }
@@ -83,14 +86,18 @@ class Listener {
         port_(port),
         tls_(make_tls(credentials)),
         accept_(std::move(accept)),
-        receiver_(io.provider->getNetwork().parseAddress(endpoint.address(port).c_str()).wait(io.waitScope)->listen()),
+        receiver_(io.provider->getNetwork()
+                      .parseAddress(endpoint.address(port).c_str())
+                      .wait(io.waitScope)
+                      ->listen()),
         accepting_(accept_next().eagerlyEvaluate(nullptr)),
         sweeping_(sweep().eagerlyEvaluate(nullptr)) {}
 
  private:
   class Bootstrap final : public capnp::DynamicCapability::Server {
    public:
-    Bootstrap(Listener& listener, ConnectionId id) : Server(coordinator_schema()), listener_(listener), id_(id) {}
+    Bootstrap(Listener& listener, ConnectionId id)
+        : Server(coordinator_schema()), listener_(listener), id_(id) {}
     virtual ~Bootstrap() = default;
 
     kj::Promise<void> call(capnp::InterfaceSchema::Method method, Call context) override {
@@ -110,14 +117,14 @@ class Listener {
   kj::Promise<void> accept_next() {
     return receiver_->acceptAuthenticated()
         .then([this](kj::AuthenticatedStream stream) -> kj::Promise<void> {
-                shake_hands(kj::mv(stream));
-                return kj::READY_NOW;
-              })
+          shake_hands(kj::mv(stream));
+          return kj::READY_NOW;
+        })
         .catch_([this](kj::Exception&& exception) {
-                spdlog::warn("cannot accept a connection: {}", plain_cause(exception));
-                if (!handshakes_.empty()) handshakes_.erase(handshakes_.begin());
-                return timer_.afterDelay(100 * kj::MILLISECONDS);
-              })
+          spdlog::warn("cannot accept a connection: {}", plain_cause(exception));
+          if (!handshakes_.empty()) handshakes_.erase(handshakes_.begin());
+          return timer_.afterDelay(100 * kj::MILLISECONDS);
+        })
         .then([this] { return accept_next(); });
   }
 
@@ -128,35 +135,39 @@ class Listener {
     auto buffered = kj::heap<BufferedStream>(kj::mv(plain.stream));
     BufferedStream* const buffer = buffered;
     plain.stream = kj::mv(buffered);
-    auto handshake =
-        timer_.timeoutAfter(handshake_timeout, tls_->wrapServer(kj::mv(plain)))
-            .then([=, this](kj::AuthenticatedStream secured) {
-              buffer->gather_writes();
-              admit(id, address, kj::mv(secured));
-            })
-            .catch_([address](kj::Exception&& exception) {
-              ERR_clear_error();
-              spdlog::debug("turned {} away: {}", address, plain_cause(exception));
-            })
-            .then([this, id] { mailbox_->post([this, id] { handshakes_.erase(id); }); });
+    auto handshake = timer_.timeoutAfter(handshake_timeout, tls_->wrapServer(kj::mv(plain)))
+                         .then([=, this](kj::AuthenticatedStream secured) {
+                           buffer->gather_writes();
+                           admit(id, address, kj::mv(secured));
+                         })
+                         .catch_([address](kj::Exception&& exception) {
+                           ERR_clear_error();
+                           spdlog::debug("turned {} away: {}", address, plain_cause(exception));
+                         })
+                         .then([this, id] { mailbox_->post([this, id] { handshakes_.erase(id); }); });
     handshakes_.emplace(id, handshake.eagerlyEvaluate(nullptr));
   }
 
   void admit(ConnectionId id, const std::string& address, kj::AuthenticatedStream secured) {
-    const auto identity = Identity::parse(kj::downcast<kj::TlsPeerIdentity>(*secured.peerIdentity).getCommonName().cStr());
+    const auto identity =
+        Identity::parse(kj::downcast<kj::TlsPeerIdentity>(*secured.peerIdentity).getCommonName().cStr());
     if (!identity || connections_.size() >= max_connections) return;
-    const Peer peer{*identity, address,
-                    [this, mailbox = mailbox_, id](Request request) {
-                      mailbox->post([this, id, request = std::move(request)] { send(id, request); });
-                    },
-                    [this, mailbox = mailbox_, id] { mailbox->post([this, id] { connections_.erase(id); }); }};
+    const Peer peer{
+        *identity, address,
+        [this, mailbox = mailbox_, id](Request request) {
+          mailbox->post([this, id, request = std::move(request)] { send(id, request); });
+        },
+        [this, mailbox = mailbox_, id] { mailbox->post([this, id] { connections_.erase(id); }); }};
     auto session = accept_(peer);
     Connection& connection = connections_[id];
     connection.role = identity->role;
     connection.heard = timer_.now();
     connection.session = std::move(session);
-    connection.wire = kj::heap<Wire>(kj::mv(secured.stream), identity->role, capnp::DynamicCapability::Client(kj::heap<Bootstrap>(*this, id)));
-    connection.watch = connection.wire->network.onDisconnect().then([close = peer.close] { close(); }).eagerlyEvaluate(nullptr);
+    connection.wire = kj::heap<Wire>(kj::mv(secured.stream), identity->role,
+                                     capnp::DynamicCapability::Client(kj::heap<Bootstrap>(*this, id)));
+    connection.watch = connection.wire->network.onDisconnect()
+                           .then([close = peer.close] { close(); })
+                           .eagerlyEvaluate(nullptr);
   }
 
   kj::Promise<void> call(ConnectionId id, capnp::InterfaceSchema::Method method, Call context) {
@@ -164,7 +175,8 @@ class Listener {
     if (found == connections_.end()) throw environment_error("the connection is closed");
     Connection& connection = found->second;
     if (connection.role != Role::guest) connection.heard = timer_.now();  // A guest's stay is short.
-    if (connection.calls.size() >= max_calls_in_flight) throw environment_error("too many calls are under way on one connection");
+    if (connection.calls.size() >= max_calls_in_flight)
+      throw environment_error("too many calls are under way on one connection");
     Request request = read_request(method, context.getParams());
     if (const auto* hello = std::get_if<Hello>(&request)) {
       require_common_version(hello->versions);
@@ -172,16 +184,20 @@ class Listener {
     }
     if (!connection.greeted) throw bad_input("a connection must begin with hello");
     require_allowed(request, connection.role, port_);
-    if (std::holds_alternative<Join>(request)) connection.node = context.getParams().get("node").as<capnp::DynamicCapability>();
+    if (std::holds_alternative<Join>(request))
+      connection.node = context.getParams().get("node").as<capnp::DynamicCapability>();
     context.releaseParams();
 
     const std::uint64_t number = next_call_++;
     connection.session->handle(std::move(request), [this, mailbox = mailbox_, id, number](Result result) {
-      mailbox->post([this, id, number, result = std::move(result)]() mutable { answer(id, number, std::move(result)); });
+      mailbox->post([this, id, number, result = std::move(result)]() mutable {
+        answer(id, number, std::move(result));
+      });
     });
     auto [promise, fulfiller] = kj::newPromiseAndFulfiller<Result>();
     connection.calls.emplace(number, kj::mv(fulfiller));
-    return promise.then([context](const Result& result) mutable { write_result(result, context.getResults()); });
+    return promise.then(
+        [context](const Result& result) mutable { write_result(result, context.getResults()); });
   }
 
   void answer(ConnectionId id, std::uint64_t number, Result result) {
@@ -193,7 +209,7 @@ class Listener {
   void send(ConnectionId id, const Request& request) {
     const auto found = connections_.find(id);
     if (found == connections_.end()) return;
-    KJ_IF_MAYBE(node, found->second.node) {
+    KJ_IF_MAYBE (node, found->second.node) {
       auto call = node->newRequest(method_of(request));
       write_request(request, call);
       call.send().ignoreResult().detach([this, mailbox = mailbox_, id](kj::Exception&& /*exception*/) {
@@ -205,7 +221,9 @@ class Listener {
   kj::Promise<void> sweep() {
     return timer_.afterDelay(silence_timeout / 4).then([this] {
       mailbox_->post([this] {
-        std::erase_if(connections_, [this](const auto& entry) { return timer_.now() - entry.second.heard > silence_timeout; });
+        std::erase_if(connections_, [this](const auto& entry) {
+          return timer_.now() - entry.second.heard > silence_timeout;
+        });
       });
       return sweep();
     });
@@ -236,9 +254,9 @@ Server::Server(const Endpoint& endpoint, Port port, const Credentials& credentia
     try {
       listener = kj::heap<Listener>(io, mailbox_, endpoint, port, credentials, std::move(accept));
     } catch (const kj::Exception& exception) {
-      started.set_exception(std::make_exception_ptr(
-          environment_error(fmt::format("cannot listen on {}: {}", endpoint.address(port), plain_cause(exception)),
-                            "`listen` in the coordinator's config must be an address of this host, with free ports")));
+      started.set_exception(std::make_exception_ptr(environment_error(
+          fmt::format("cannot listen on {}: {}", endpoint.address(port), plain_cause(exception)),
+          "`listen` in the coordinator's config must be an address of this host, with free ports")));
       return;
     }
     started.set_value();

@@ -22,7 +22,8 @@ class Session {
  public:
   virtual ~Session() = default;
 
-  /// The peer has a version in common, and its role allows the request. An Error that this throws is the answer.
+  /// The peer has a version in common, and its role allows the request. An Error that this throws is the
+  /// answer.
   virtual void handle(Request request, Reply reply) = 0;
 };
 

@@ -1,7 +1,7 @@
 #include "protocol/rpc/transport.hpp"
 
 #include <algorithm>
-#include <cstring>
+#include <utility>
 
 namespace proofmill::rpc {
 namespace {
@@ -31,11 +31,14 @@ kj::Promise<std::size_t> BufferedStream::tryRead(void* buffer, std::size_t least
   unread_ = unread_.slice(taken, unread_.size());
   if (taken >= least) return taken;
   if (input_ == nullptr) input_ = kj::heapArray<kj::byte>(read_buffer_bytes);
-  return inner_->tryRead(input_.begin(), 1, input_.size()).then([=, this](std::size_t count) -> kj::Promise<std::size_t> {
-    if (count == 0) return taken;
-    unread_ = input_.slice(0, count);
-    return tryRead(out + taken, least - taken, most - taken).then([taken](std::size_t more) { return taken + more; });
-  });
+  return inner_->tryRead(input_.begin(), 1, input_.size())
+      .then([=, this](std::size_t count) -> kj::Promise<std::size_t> {
+        if (count == 0) return taken;
+        unread_ = input_.slice(0, count);
+        return tryRead(out + taken, least - taken, most - taken).then([taken](std::size_t more) {
+          return taken + more;
+        });
+      });
 }
 
 kj::Promise<void> BufferedStream::write(const void* buffer, std::size_t size) {

@@ -14,15 +14,20 @@ namespace fs = std::filesystem;
 /// Long enough for a key to wait its turn between being fetched and being read.
 constexpr Seconds trusted_for{300};
 
-Error damaged_at_source() { return environment_error("the coordinator's copy of the circuit's file is damaged", "add the circuit again"); }
+Error damaged_at_source() {
+  return environment_error("the coordinator's copy of the circuit's file is damaged",
+                           "add the circuit again");
+}
 
 }  // namespace
 
-BlobCache::BlobCache(const LinkOptions& options, BulkLine& line) : options_(options), line_(line), folder_(options.data_folder + "/blobs") {
+BlobCache::BlobCache(const LinkOptions& options, BulkLine& line)
+    : options_(options), line_(line), folder_(options.data_folder + "/blobs") {
   make_private_folder(folder_);
 }
 
-void BlobCache::with_file(const BlobRef& blob, const std::stop_token& stop, const std::function<void(const std::string&)>& use) {
+void BlobCache::with_file(const BlobRef& blob, const std::stop_token& stop,
+                          const std::function<void(const std::string&)>& use) {
   const std::string name = to_hex(blob.digest);
   {
     std::unique_lock lock(mutex_);
@@ -52,7 +57,9 @@ std::optional<std::string> BlobCache::recently_checked(const BlobRef& blob) {
   std::erase_if(checked_files_, [now = steady_now()](const auto& entry) { return now > entry.second.until; });
   const auto found = checked_files_.find(blob.digest);
   std::error_code ignored;
-  if (found == checked_files_.end() || fs::last_write_time(found->second.path, ignored) != found->second.modified) return std::nullopt;
+  if (found == checked_files_.end() ||
+      fs::last_write_time(found->second.path, ignored) != found->second.modified)
+    return std::nullopt;
   return found->second.path;
 }
 
@@ -66,9 +73,13 @@ std::function<void(std::uint64_t)> BlobCache::progress(const std::stop_token& st
 std::optional<std::string> BlobCache::find_in_folders(const BlobRef& blob, const std::stop_token& stop) {
   for (const std::string& folder : options_.key_folders) {
     std::error_code ignored;
-    for (const auto& entry : fs::recursive_directory_iterator(folder, fs::directory_options::skip_permission_denied, ignored)) {
-      if (!entry.is_regular_file(ignored) || entry.file_size(ignored) != blob.size || access(entry.path().c_str(), R_OK) != 0) continue;
-      if (Manifest::of(DiskFile::open_to_read(entry.path()), progress(stop)).ref() == blob) return entry.path();
+    for (const auto& entry :
+         fs::recursive_directory_iterator(folder, fs::directory_options::skip_permission_denied, ignored)) {
+      if (!entry.is_regular_file(ignored) || entry.file_size(ignored) != blob.size ||
+          access(entry.path().c_str(), R_OK) != 0)
+        continue;
+      if (Manifest::of(DiskFile::open_to_read(entry.path()), progress(stop)).ref() == blob)
+        return entry.path();
     }
   }
   return std::nullopt;
@@ -88,7 +99,8 @@ DiskFile BlobCache::make_room(const BlobRef& blob) {
     if (!is_busy) idle.emplace(entry.last_write_time(), entry);
   }
   if (busy_bytes > options_.cache_bytes) {
-    throw environment_error(fmt::format("a circuit's file of {} does not fit the node's cache of {}", format_bytes(blob.size), format_bytes(options_.cache_bytes)),
+    throw environment_error(fmt::format("a circuit's file of {} does not fit the node's cache of {}",
+                                        format_bytes(blob.size), format_bytes(options_.cache_bytes)),
                             "raise cache_size in worker.toml, or put the file in one of its key_folders");
   }
   for (auto oldest = idle.begin(); busy_bytes + idle_bytes > options_.cache_bytes; ++oldest) {
@@ -107,19 +119,25 @@ std::string BlobCache::download(const BlobRef& blob, const std::stop_token& stop
   const bool is_new = !fs::exists(folder_ + "/" + to_hex(blob.digest));
   const DiskFile file = make_room(blob);
   std::vector<BulkLine::Range> ranges;
-  const auto want = [&](std::uint32_t chunk) { ranges.push_back({chunk * chunk_bytes, static_cast<std::uint32_t>(manifest.bytes_in(chunk))}); };
+  const auto want = [&](std::uint32_t chunk) {
+    ranges.push_back({chunk * chunk_bytes, static_cast<std::uint32_t>(manifest.bytes_in(chunk))});
+  };
   if (is_new) {
     for (std::uint32_t chunk = 0; chunk < manifest.chunks.size(); ++chunk) want(chunk);
   } else {
     std::ranges::for_each(manifest.missing_from(file, progress(stop)), want);
-    if (!ranges.empty()) spdlog::warn("{} is incomplete or damaged: fetching {} of its {}", file.path(), ranges.size(), format_count(manifest.chunks.size(), "chunk"));
+    if (!ranges.empty())
+      spdlog::warn("{} is incomplete or damaged: fetching {} of its {}", file.path(), ranges.size(),
+                   format_count(manifest.chunks.size(), "chunk"));
   }
-  line_.read(blob.digest, ranges,
-             [&](const BulkLine::Range& range, const Bytes& bytes) {
-               if (!manifest.matches(static_cast<std::uint32_t>(range.offset / chunk_bytes), bytes)) throw damaged_at_source();
-               file.write(range.offset, bytes);
-             },
-             stop);
+  line_.read(
+      blob.digest, ranges,
+      [&](const BulkLine::Range& range, const Bytes& bytes) {
+        if (!manifest.matches(static_cast<std::uint32_t>(range.offset / chunk_bytes), bytes))
+          throw damaged_at_source();
+        file.write(range.offset, bytes);
+      },
+      stop);
   return file.path();
 }
 

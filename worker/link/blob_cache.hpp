@@ -14,9 +14,11 @@ class BlobCache {
  public:
   BlobCache(const LinkOptions& options, BulkLine& line);
 
-  /// Calls `use` with the path of a copy that has been checked against the blob's hashes, and that is not evicted
-  /// meanwhile. It fetches only the chunks that are missing or damaged, and none if the operator has the file.
-  void with_file(const BlobRef& blob, const std::stop_token& stop, const std::function<void(const std::string& path)>& use);
+  /// Calls `use` with the path of a copy that has been checked against the blob's hashes, and that is not
+  /// evicted meanwhile. It fetches only the chunks that are missing or damaged, and none if the operator has
+  /// the file.
+  void with_file(const BlobRef& blob, const std::stop_token& stop,
+                 const std::function<void(const std::string& path)>& use);
 
   /// Bytes hashed in search of a good copy.
   [[nodiscard]] std::uint64_t checked_bytes() const { return checked_; }

@@ -25,7 +25,8 @@ void require_wanted(const std::stop_token& stop) {
 
 std::shared_ptr<rpc::Channel> BulkLine::connection() {
   const std::scoped_lock lock(mutex_);
-  if (!channel_ || !channel_->is_open()) channel_ = std::make_shared<rpc::Channel>(enrolment_.dialling(), Port::bulk);
+  if (!channel_ || !channel_->is_open())
+    channel_ = std::make_shared<rpc::Channel>(enrolment_.dialling(), Port::bulk);
   return channel_;
 }
 
@@ -43,14 +44,21 @@ void BulkLine::persist(const std::function<void(rpc::Channel&)>& body, const std
 
 Manifest BulkLine::manifest(const Digest& blob, const std::stop_token& stop) {
   Manifest manifest;
-  persist([&](rpc::Channel& channel) { manifest = channel.finish<Manifest>(when_ready(channel.start(rpc::GetManifest{{}, blob}), stop)); }, stop);
+  persist(
+      [&](rpc::Channel& channel) {
+        manifest = channel.finish<Manifest>(when_ready(channel.start(rpc::GetManifest{{}, blob}), stop));
+      },
+      stop);
   return manifest;
 }
 
-void BulkLine::read(const Digest& blob, std::span<const Range> ranges, const std::function<void(const Range&, const Bytes&)>& take, const std::stop_token& stop) {
+void BulkLine::read(const Digest& blob, std::span<const Range> ranges,
+                    const std::function<void(const Range&, const Bytes&)>& take,
+                    const std::stop_token& stop) {
   persist(
       [&](rpc::Channel& channel) {
-        for (std::deque<std::future<rpc::Result>> asked; !ranges.empty(); asked.pop_front(), ranges = ranges.subspan(1)) {
+        for (std::deque<std::future<rpc::Result>> asked; !ranges.empty();
+             asked.pop_front(), ranges = ranges.subspan(1)) {
           while (asked.size() < std::min(window, ranges.size())) {
             const Range& next = ranges[asked.size()];
             asked.push_back(channel.start(rpc::ReadRange{{}, blob, next.offset, next.size}));

@@ -7,8 +7,9 @@
 
 namespace proofmill {
 
-/// A worker's connection for blobs. It connects when it is needed, and a transfer that breaks goes on from where it
-/// was, for as long as it is wanted. Safe to use from any thread; a call throws once its `stop` is set.
+/// A worker's connection for blobs. It connects when it is needed, and a transfer that breaks goes on from
+/// where it was, for as long as it is wanted. Safe to use from any thread; a call throws once its `stop` is
+/// set.
 class BulkLine {
  public:
   struct Range {
@@ -21,7 +22,8 @@ class BulkLine {
   [[nodiscard]] Manifest manifest(const Digest& blob, const std::stop_token& stop);
 
   /// Passes each range's bytes to `take`, in order.
-  void read(const Digest& blob, std::span<const Range> ranges, const std::function<void(const Range&, const Bytes&)>& take, const std::stop_token& stop);
+  void read(const Digest& blob, std::span<const Range> ranges,
+            const std::function<void(const Range&, const Bytes&)>& take, const std::stop_token& stop);
 
   [[nodiscard]] std::uint64_t transferred_bytes() const { return transferred_; }
 

@@ -9,27 +9,34 @@ namespace {
 
 constexpr std::string_view format = "proofmill worker data 1\n";
 
-std::string read_if_present(const std::string& path) { return std::filesystem::exists(path) ? read_text_file(path) : ""; }
+std::string read_if_present(const std::string& path) {
+  return std::filesystem::exists(path) ? read_text_file(path) : "";
+}
 
 }  // namespace
 
 DiskFile claim_data_folder(const std::string& folder) {
   make_private_folder(folder);
   DiskFile lock = DiskFile::open_to_write(folder + "/lock");
-  if (!lock.try_lock()) throw environment_error("another worker is using " + folder, "give each worker a --name or a --data-dir of its own");
+  if (!lock.try_lock())
+    throw environment_error("another worker is using " + folder,
+                            "give each worker a --name or a --data-dir of its own");
   const std::string found = read_if_present(folder + "/format");
   if (found.empty()) {
     write_secret_file(folder + "/format", format);
   } else if (found != format) {
-    throw environment_error(folder + " is in a format that this release does not read: " + excerpt(found), "run the release that wrote it, or use another --data-dir");
+    throw environment_error(folder + " is in a format that this release does not read: " + excerpt(found),
+                            "run the release that wrote it, or use another --data-dir");
   }
   return lock;
 }
 
 Enrolment::Enrolment(const LinkOptions& options)
     : options_(options),
-      own_{options.dialling.credentials.ca, read_if_present(options.data_folder + "/certificate.pem"), read_if_present(options.data_folder + "/key.pem")} {
-  if (own_.find_fault() || read_if_present(options.data_folder + "/name") != options.name) own_.certificate.clear();
+      own_{options.dialling.credentials.ca, read_if_present(options.data_folder + "/certificate.pem"),
+           read_if_present(options.data_folder + "/key.pem")} {
+  if (own_.find_fault() || read_if_present(options.data_folder + "/name") != options.name)
+    own_.certificate.clear();
 }
 
 bool Enrolment::has_certificate() const {
@@ -46,9 +53,12 @@ void Enrolment::enrol() {
     const std::scoped_lock lock(mutex_);
     own_.key = key;
   }
-  if (options_.join_token.empty()) throw bad_input("this worker has yet to enrol, and its config has no join_token", "copy the coordinator's worker.toml");
+  if (options_.join_token.empty())
+    throw bad_input("this worker has yet to enrol, and its config has no join_token",
+                    "copy the coordinator's worker.toml");
   rpc::Channel channel(options_.dialling, Port::control);
-  const std::string certificate = channel.call(rpc::Enrol{{}, options_.join_token, options_.name, public_key_of(key)}).text;
+  const std::string certificate =
+      channel.call(rpc::Enrol{{}, options_.join_token, options_.name, public_key_of(key)}).text;
   write_secret_file(folder + "/certificate.pem", certificate);
   write_secret_file(folder + "/name", options_.name);
   const std::scoped_lock lock(mutex_);

@@ -5,11 +5,12 @@
 
 namespace proofmill {
 
-/// Turns what a coordinator names into the sources that a node reads. It must outlive them. Safe to use from any
-/// thread.
+/// Turns what a coordinator names into the sources that a node reads. It must outlive them. Safe to use from
+/// any thread.
 class RemoteSources {
  public:
-  RemoteSources(const LinkOptions& options, const Enrolment& enrolment) : options_(options), line_(enrolment), cache_(options, line_) {}
+  RemoteSources(const LinkOptions& options, const Enrolment& enrolment)
+      : options_(options), line_(enrolment), cache_(options, line_) {}
 
   [[nodiscard]] std::shared_ptr<const CircuitSource> circuit(CircuitId id, const CircuitSpec& spec);
   [[nodiscard]] std::shared_ptr<const WitnessSource> input(const rpc::Assign& assignment);
@@ -36,7 +37,8 @@ class RemoteSources {
   [[nodiscard]] Entry entry(CircuitId id, const CircuitSpec& spec);
 
   /// Passes on an input's bytes in order, and throws afterwards if they are not those that were submitted.
-  void read_input(const rpc::Assign& assignment, const std::stop_token& stop, const std::function<void(std::uint64_t offset, const Bytes&)>& take);
+  void read_input(const rpc::Assign& assignment, const std::stop_token& stop,
+                  const std::function<void(std::uint64_t offset, const Bytes&)>& take);
 
   const LinkOptions& options_;
   BulkLine line_;

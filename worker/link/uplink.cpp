@@ -18,7 +18,10 @@ void ignore(const rpc::Result& /*result*/) {}
 }  // namespace
 
 Uplink::Uplink(LinkOptions options, NodeFacts facts)
-    : options_(std::move(options)), facts_(std::move(facts)), enrolment_(options_), sources_(options_, enrolment_) {}
+    : options_(std::move(options)),
+      facts_(std::move(facts)),
+      enrolment_(options_),
+      sources_(options_, enrolment_) {}
 
 std::optional<std::string> Uplink::run(NodeControl& node, const std::stop_token& drain) {
   const std::shared_ptr<void> closer(nullptr, [this](void* /*nothing*/) { sources_.close(); });
@@ -32,7 +35,8 @@ std::optional<std::string> Uplink::run(NodeControl& node, const std::stop_token&
 void Uplink::stay_joined(NodeControl& node) {
   std::string last_problem;
   TimePoint unreachable_since = steady_now();
-  for (rpc::Backoff backoff; !should_stop(unreachable_since); backoff.wait(leaving_.stop_requested() ? std::stop_token{} : leaving_.get_token())) {
+  for (rpc::Backoff backoff; !should_stop(unreachable_since);
+       backoff.wait(leaving_.stop_requested() ? std::stop_token{} : leaving_.get_token())) {
     const unsigned joins = joins_;
     std::string problem;
     try {
@@ -42,7 +46,8 @@ void Uplink::stay_joined(NodeControl& node) {
     } catch (const rpc::Unreachable& error) {
       problem = error.what();
     } catch (const rpc::Stranger& error) {
-      if (joins_ == 0) throw;  // Later, it is not the config that is wrong, and the coordinator may come back.
+      if (joins_ == 0)
+        throw;  // Later, it is not the config that is wrong, and the coordinator may come back.
       problem = error.what();
     } catch (const Error& error) {
       // A node that was forgotten while it was stopped enrols anew. One that is forgotten as it runs stops.
@@ -62,8 +67,11 @@ void Uplink::stay_joined(NodeControl& node) {
 
 bool Uplink::should_stop(TimePoint unreachable_since) {
   const std::scoped_lock lock(mutex_);
-  const auto is_worth_delivering = [](const auto& entry) { return !entry.second.result || entry.second.result->ending == Ending::proved; };
-  return leaving_.stop_requested() && (std::ranges::none_of(held_, is_worth_delivering) || steady_now() - unreachable_since > last_delivery_wait);
+  const auto is_worth_delivering = [](const auto& entry) {
+    return !entry.second.result || entry.second.result->ending == Ending::proved;
+  };
+  return leaving_.stop_requested() && (std::ranges::none_of(held_, is_worth_delivering) ||
+                                       steady_now() - unreachable_since > last_delivery_wait);
 }
 
 void Uplink::visit(NodeControl& node) {
@@ -88,7 +96,8 @@ void Uplink::visit(NodeControl& node) {
   const auto is_drained = [this] { return leaving_.stop_requested() && held_.empty(); };
   changed_.wait(lock, [&] { return is_drained() || !channel.is_open(); });
   channel_ = nullptr;
-  if (!is_drained()) throw rpc::Unreachable("lost the coordinator at " + options_.dialling.endpoint.address());
+  if (!is_drained())
+    throw rpc::Unreachable("lost the coordinator at " + options_.dialling.endpoint.address());
 }
 
 void Uplink::leave(NodeControl& node) {
@@ -140,7 +149,9 @@ void Uplink::start(NodeControl& node, const rpc::Assign& assignment) {
 }
 
 void Uplink::deliver(AttemptResult result) {
-  if (result.error && result.ending != Ending::refused) spdlog::warn("partition {} of job {}: {}", result.partition.index, printable(result.trace.job), printable(result.error->what()));
+  if (result.error && result.ending != Ending::refused)
+    spdlog::warn("partition {} of job {}: {}", result.partition.index, printable(result.trace.job),
+                 printable(result.error->what()));
   const std::scoped_lock lock(mutex_);
   const auto held = held_.find(result.attempt);
   if (held == held_.end()) return;
@@ -150,13 +161,15 @@ void Uplink::deliver(AttemptResult result) {
 
 void Uplink::send_result(const Held& held) {
   if (channel_ == nullptr || !held.result) return;
-  channel_->send(rpc::Deliver{{}, *held.result, held.input}, [this, channel = channel_, attempt = held.result->attempt](const rpc::Result& result) {
-    if (!channel->is_open()) return;
-    if (const auto* refusal = std::get_if<Error>(&result)) spdlog::warn("the coordinator refused a result: {}", printable(refusal->what()));
-    const std::scoped_lock lock(mutex_);
-    held_.erase(attempt);
-    if (held_.empty()) changed_.notify_all();
-  });
+  channel_->send(rpc::Deliver{{}, *held.result, held.input},
+                 [this, channel = channel_, attempt = held.result->attempt](const rpc::Result& result) {
+                   if (!channel->is_open()) return;
+                   if (const auto* refusal = std::get_if<Error>(&result))
+                     spdlog::warn("the coordinator refused a result: {}", printable(refusal->what()));
+                   const std::scoped_lock lock(mutex_);
+                   held_.erase(attempt);
+                   if (held_.empty()) changed_.notify_all();
+                 });
 }
 
 void Uplink::report(NodeReport report) {

@@ -8,21 +8,22 @@ namespace proofmill {
 class NodeControl {
  public:
   virtual ~NodeControl() = default;
-  virtual void start(Work work, std::shared_ptr<const CircuitSource> circuit, std::shared_ptr<const WitnessSource> input) = 0;
+  virtual void start(Work work, std::shared_ptr<const CircuitSource> circuit,
+                     std::shared_ptr<const WitnessSource> input) = 0;
   virtual void withdraw(AttemptId attempt, bool only_waiting) = 0;
   virtual void set_pace(Pace pace) = 0;
   virtual void preload(CircuitId id, std::shared_ptr<const CircuitSource> circuit) = 0;
   virtual void evict(CircuitId circuit) = 0;
 };
 
-/// A worker's side of the farm. It enrols, joins and joins again; the node works on meanwhile, and each result is
-/// kept until the coordinator has it.
+/// A worker's side of the farm. It enrols, joins and joins again; the node works on meanwhile, and each
+/// result is kept until the coordinator has it.
 class Uplink {
  public:
   Uplink(LinkOptions options, NodeFacts facts);
 
-  /// Serves until `drain` is set or the node gives up, and then until its work is delivered. Returns why the node
-  /// gave up, if it did. Throws if the farm refuses it.
+  /// Serves until `drain` is set or the node gives up, and then until its work is delivered. Returns why the
+  /// node gave up, if it did. Throws if the farm refuses it.
   [[nodiscard]] std::optional<std::string> run(NodeControl& node, const std::stop_token& drain);
 
   // From the node, on any thread.

@@ -24,7 +24,8 @@ void require_groth16(const Container& file) {
 
 /// Calls `check(i)` for each item, and gives the file's pages back as it goes.
 template <class Check>
-void check_each(const Container& file, std::span<const std::byte> items, std::size_t item_bytes, const Check& check) {
+void check_each(const Container& file, std::span<const std::byte> items, std::size_t item_bytes,
+                const Check& check) {
   constexpr std::size_t slice = 1 << 17;
   for (std::size_t first = 0; first < items.size() / item_bytes; first += slice) {
     const std::size_t count = std::min(slice, items.size() / item_bytes - first);
@@ -100,7 +101,8 @@ struct Sections {
 };
 
 template <class Fr>
-zkey::MatrixEntry read_entry(const Container& file, const Shape& shape, std::span<const std::byte> entries, std::size_t index) {
+zkey::MatrixEntry read_entry(const Container& file, const Shape& shape, std::span<const std::byte> entries,
+                             std::size_t index) {
   const auto entry = load<zkey::MatrixEntry>(entries, index);
   if (entry.matrix > 1 || entry.constraint >= shape.domain() || entry.wire >= shape.wires ||
       !(load<U256>(entry.coefficient) < Fr::Mod::value)) {
@@ -220,8 +222,9 @@ void Zkey::check() const {
     const Sections<Curve> sections(file_, shape_);
     for (const auto* points : {&sections.a, &sections.b_g1, &sections.l, &sections.h}) points->check();
     sections.b_g2.check();
-    check_each(file_, sections.matrix_entries, sizeof(zkey::MatrixEntry),
-               [&](std::size_t i) { read_entry<typename Curve::Fr>(file_, shape_, sections.matrix_entries, i); });
+    check_each(file_, sections.matrix_entries, sizeof(zkey::MatrixEntry), [&](std::size_t i) {
+      read_entry<typename Curve::Fr>(file_, shape_, sections.matrix_entries, i);
+    });
   });
 }
 

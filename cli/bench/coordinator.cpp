@@ -1,0 +1,168 @@
+// What a coordinator can bear. It is a real one, in a process of its own, with its journal on disk and TLS on
+// loopback. Only the proving is taken away: its workers return real proofs that were made beforehand.
+
+#include <fmt/core.h>
+
+#include <list>
+
+#include "base/output_file.hpp"
+#include "base/parallel.hpp"
+#include "base/text.hpp"
+#include "cli/bench/report.hpp"
+#include "cli/bench/scratch_farm.hpp"
+#include "cli/bench/stand_in_worker.hpp"
+#include "cli/farm/bundler.hpp"
+#include "cli/farm/follow.hpp"
+#include "proofs/cpu_engine.hpp"
+#include "proofs/groth16/circom/zkey.hpp"
+
+namespace proofmill::cli {
+namespace {
+
+constexpr const char* circuit_name = "bench";
+constexpr groth16::Recipe recipe{groth16::Recipe::Kind::dense, CurveId::bn254, 6, 1};
+
+struct CoordinatorBenchArguments {
+  unsigned partitions = 20'000;
+  unsigned workers = 8;
+  unsigned queued = 1'000'000;
+  double idle_s = 10;
+  unsigned port = 17'420;
+  std::string folder = ".";
+  bool json = false;
+};
+
+/// One in a thousand is given the proof of its neighbour, which is well formed and false.
+bool is_spoilt(std::uint32_t index) { return index % 1000 == 500; }
+
+class Stock {
+ public:
+  explicit Stock(unsigned count)
+      : key(std::make_shared<const groth16::AnyKey>(groth16::make_key(recipe))),
+        witnesses(count),
+        proofs_(count) {
+    const auto prover = engine_->load(key, KeyUse::resident);
+    parallel_for(count, 16, [&](std::size_t i) {
+      witnesses[i] = groth16::make_witness(recipe, i, allocate_pageable);
+      proofs_[i] = prover->prove(witnesses[i]).proof;
+    });
+  }
+
+  [[nodiscard]] Bytes proof_for(const rpc::Assign& assignment) const {
+    if (const auto& test = assignment.circuit.recipe) {
+      const auto prover =
+          engine_->load(std::make_shared<const groth16::AnyKey>(groth16::make_key(*test)), KeyUse::once);
+      return prover->prove(groth16::make_witness(*test, assignment.input.seed, allocate_pageable)).proof;
+    }
+    const std::uint32_t index = assignment.work.partition.index;
+    return proofs_.at(is_spoilt(index) ? index - 1 : index);
+  }
+
+  std::shared_ptr<const groth16::AnyKey> key;
+  std::vector<PackedWitness> witnesses;
+
+ private:
+  std::unique_ptr<Engine> engine_ = make_cpu_engine();
+  std::vector<Bytes> proofs_;
+};
+
+void add_circuit(Client& client, const ScratchFarm& farm, const Stock& stock) {
+  OutputFile out(farm.path("bench.zkey"));
+  circom::write_zkey(*stock.key, out);
+  out.commit();
+  const InputFile key(farm.path("bench.zkey"));
+  client.persist(
+      [&] { client.control().call(rpc::AddCircuit{{}, {circuit_name, {}, client.upload(key.bytes())}}); });
+}
+
+void submit(Client& client, const std::string& job, const Stock& stock, std::size_t count,
+            Progress& progress) {
+  client.persist([&] {
+    Submission submission{job, circuit_name};
+    Bundler bundler(client, submission, progress);
+    for (std::size_t i = 0; i < count; ++i) {
+      bundler.add_witness(fmt::format("witnesses/{}/{}.wtns", job, i),
+                          stock.witnesses[i % stock.witnesses.size()], stock.key->shape().public_signals);
+    }
+    bundler.finish();
+    client.control().call(rpc::Submit{{}, std::move(submission)});
+  });
+}
+
+void measure_rate(Client& client, const ScratchFarm& farm, const Stock& stock, Progress& progress,
+                  Report& report) {
+  const std::size_t count = stock.witnesses.size();
+  const double cpu_before = farm.cpu_seconds();
+  const Stopwatch watch;
+  submit(client, "rate", stock, count, progress);
+  std::uint64_t spoilt = 0;
+  const JobNews last = follow_job(client, "rate", progress, [&](const JobNews& news) {
+    for (const PartitionResult& result : news.results) {
+      if (result.error.has_value() != is_spoilt(result.place))
+        throw Error(ErrorKind::rejected,
+                    fmt::format("partition {} ended wrongly: {}", result.place,
+                                result.error ? result.error->what() : "its false proof was accepted"));
+      spoilt += is_spoilt(result.place) ? 1 : 0;
+    }
+  });
+  const double seconds = watch.elapsed_ms() / 1000;
+  report.add("partitions", count);
+  report.add("proofs_verified", std::uint64_t{last.done});
+  report.add("invalid_sent", spoilt);
+  report.add("invalid_caught", std::uint64_t{last.failed});
+  report.add("partitions_per_second", static_cast<double>(count) / seconds);
+  report.add("cpu_per_partition_ms", (farm.cpu_seconds() - cpu_before) * 1000 / static_cast<double>(count));
+}
+
+void bench_coordinator(const CoordinatorBenchArguments& arguments) {
+  const ScratchFarm farm(arguments.folder, arguments.port);
+  Progress progress;
+  progress.stage("making proofs");
+  const Stock stock(arguments.partitions);
+  Client client(farm.path("client.toml"));
+  add_circuit(client, farm, stock);
+
+  Report report;
+  report.add("cores", std::uint64_t{thread_count()});
+  report.add("workers", std::uint64_t{arguments.workers});
+  {
+    const LinkOptions joining = read_worker_config(farm.path("worker.toml")).link;
+    std::list<StandInWorker> workers;
+    while (workers.size() < arguments.workers)
+      workers.emplace_back(joining, fmt::format("stand-in-{}", workers.size()),
+                           [&](const rpc::Assign& assignment) { return stock.proof_for(assignment); });
+    measure_rate(client, farm, stock, progress, report);
+
+    progress.stage("idling");
+    const double cpu_before = farm.cpu_seconds();
+    std::this_thread::sleep_for(Seconds(arguments.idle_s));
+    report.add("idle_cpu_percent", (farm.cpu_seconds() - cpu_before) / arguments.idle_s * 100);
+  }
+
+  progress.stage("filling the queue");
+  constexpr std::size_t job_size = 10'000;
+  for (std::size_t queued = 0; queued < arguments.queued; queued += job_size)
+    submit(client, fmt::format("queued-{}", queued), stock, std::min(job_size, arguments.queued - queued),
+           progress);
+  [[maybe_unused]] const std::string seen_by_the_scheduler = client.order(rpc::Verb::status);
+  report.add("partitions_queued", std::uint64_t{arguments.queued});
+  report.add("peak_memory_gib", farm.peak_memory_gib());
+  progress.finish();
+  report.print(arguments.json);
+}
+
+const Registration registration(64, [](Command root) {
+  auto [command, arguments] = root.group("bench").add(
+      "coordinator", "A coordinator's rate, memory and idle load, with stand-in workers", bench_coordinator);
+  command.option("--partitions", arguments.partitions, "Proofs in the timed job").range(1, max_job_inputs);
+  command.option("--workers", arguments.workers, "Stand-in workers").range(1, 1000);
+  command.option("--queued", arguments.queued, "Partitions to queue afterwards").range(0, 2'000'000);
+  command.option("--idle", arguments.idle_s, "Seconds for which to watch it idle").range(1, 3600);
+  command.option("--port", arguments.port, "The first of its ports on loopback")
+      .range(1, Endpoint::last_port);
+  command.option("--dir", arguments.folder, "Where to put its state meanwhile").value_name("DIR");
+  command.flag("--json", arguments.json, "Print one JSON object");
+});
+
+}  // namespace
+}  // namespace proofmill::cli

@@ -1,0 +1,53 @@
+#include "cli/bench/scratch_farm.hpp"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include <csignal>
+#include <filesystem>
+#include <fstream>
+
+#include "base/file_error.hpp"
+#include "cli/farm/config.hpp"
+
+namespace proofmill::cli {
+
+ScratchFarm::ScratchFarm(const std::string& parent_folder, unsigned port)
+    : folder_(parent_folder + "/proofmill-bench-" + random_hex(4)) {
+  create_farm(folder_, {"127.0.0.1", port});
+  const std::string config = path("coordinator.toml");
+  const DiskFile log = DiskFile::open_to_write(path("coordinator.log"));
+  coordinator_ = fork();
+  if (coordinator_ < 0) throw file_error("start", "a coordinator");
+  if (coordinator_ > 0) return;
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  dup2(log.descriptor(), STDERR_FILENO);
+  execl("/proc/self/exe", "proofmill", "coordinator", "--config", config.c_str(), nullptr);
+  _exit(static_cast<int>(ErrorKind::environment));
+}
+
+ScratchFarm::~ScratchFarm() {
+  kill(coordinator_, SIGKILL);
+  waitpid(coordinator_, nullptr, 0);
+  std::error_code ignored;
+  std::filesystem::remove_all(folder_, ignored);
+}
+
+double ScratchFarm::cpu_seconds() const {
+  clockid_t clock{};
+  timespec used{};
+  if (clock_getcpuclockid(coordinator_, &clock) != 0 || clock_gettime(clock, &used) != 0)
+    throw environment_error("the coordinator has stopped");
+  return static_cast<double>(used.tv_sec) + static_cast<double>(used.tv_nsec) / 1e9;
+}
+
+double ScratchFarm::peak_memory_gib() const {
+  std::ifstream status("/proc/" + std::to_string(coordinator_) + "/status");
+  for (std::string word; status >> word;) {
+    if (double kib = 0; word == "VmHWM:" && status >> kib) return kib / (1 << 20);
+  }
+  throw environment_error("the coordinator has stopped");
+}
+
+}  // namespace proofmill::cli

@@ -1,0 +1,94 @@
+// A command that only the tests' build of the program has: a worker that misbehaves on purpose.
+
+#include <filesystem>
+#include <mutex>
+
+#include "cli/farm/worker.hpp"
+
+namespace proofmill::cli {
+namespace {
+
+struct FaultyArguments : WorkerArguments {
+  std::string fault = "none";
+  std::string while_exists;
+  unsigned pause_ms = 0;
+  unsigned protocol = 0;
+
+  [[nodiscard]] bool has(std::string_view name) const {
+    return fault == name && (while_exists.empty() || std::filesystem::exists(while_exists));
+  }
+};
+
+class FaultyProver final : public Prover {
+ public:
+  FaultyProver(std::unique_ptr<Prover> real, const FaultyArguments& arguments)
+      : real_(std::move(real)), arguments_(arguments) {}
+
+  Proved prove(const PackedWitness& witness) override {
+    std::this_thread::sleep_for(std::chrono::milliseconds(arguments_.pause_ms));
+    while (arguments_.has("hang")) std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    if (arguments_.has("break")) throw environment_error("the card fell off the bus");
+    if (arguments_.has("crash-on-zero") && witness.public_signals(1).front() == U256{}) std::_Exit(99);
+    Proved proved = real_->prove(witness);
+    // A and C trade places, so every point is still in its group.
+    if (arguments_.has("wrong"))
+      std::swap_ranges(proved.proof.begin(), proved.proof.begin() + 64, proved.proof.end() - 64);
+    const std::scoped_lock lock(mutex_);
+    Bytes earlier = std::exchange(previous_, proved.proof);
+    if (arguments_.has("previous") && !earlier.empty()) proved.proof = std::move(earlier);
+    return proved;
+  }
+
+ private:
+  std::unique_ptr<Prover> real_;
+  const FaultyArguments& arguments_;
+  std::mutex mutex_;
+  Bytes previous_;
+};
+
+class FaultyEngine final : public Engine {
+ public:
+  FaultyEngine(std::shared_ptr<Engine> real, const FaultyArguments& arguments)
+      : real_(std::move(real)), arguments_(arguments) {}
+
+  [[nodiscard]] std::string name() const override { return real_->name(); }
+  [[nodiscard]] unsigned concurrency() const override { return 1; }
+  [[nodiscard]] WitnessAllocator witness_allocator() const override { return real_->witness_allocator(); }
+
+  [[nodiscard]] std::unique_ptr<Prover> load(std::shared_ptr<const groth16::AnyKey> key,
+                                             KeyUse use) override {
+    return std::make_unique<FaultyProver>(real_->load(std::move(key), use), arguments_);
+  }
+
+  /// A restart mends it.
+  [[nodiscard]] std::optional<std::string> fault() const override {
+    if (!arguments_.has("break")) return std::nullopt;
+    std::filesystem::remove(arguments_.while_exists);
+    return "the card fell off the bus";
+  }
+
+ private:
+  std::shared_ptr<Engine> real_;
+  const FaultyArguments& arguments_;
+};
+
+void faulty_worker(const FaultyArguments& arguments) {
+  run_worker(arguments, [&](WorkerConfig& config) {
+    for (auto& engine : config.node.engines) engine = std::make_shared<FaultyEngine>(engine, arguments);
+    const auto protocol = static_cast<std::uint16_t>(arguments.protocol);
+    if (protocol > 0) config.link.dialling.versions = {protocol, protocol, "9.9.9"};
+  });
+}
+
+const Registration registration(99, [](Command root) {
+  auto [command, arguments] = root.add("faulty-worker", "Prove for a farm, badly", faulty_worker);
+  add_worker_options(command, arguments);
+  command.option("--fault", arguments.fault, "What goes wrong")
+      .choices({"none", "wrong", "previous", "hang", "break", "crash-on-zero"});
+  command.option("--while-exists", arguments.while_exists, "Only for as long as this file does");
+  command.option("--pause-ms", arguments.pause_ms, "A wait before each proof");
+  command.option("--protocol", arguments.protocol, "The only version to speak");
+});
+
+}  // namespace
+}  // namespace proofmill::cli
