@@ -5,9 +5,9 @@
 #include <functional>
 #include <string>
 
+#include "actors/embedded_farm.hpp"
 #include "cli/command.hpp"
 #include "cli/progress.hpp"
-#include "coordinator/job_book.hpp"
 #include "gpu/tuning.hpp"
 #include "proofs/groth16/circom/zkey.hpp"
 

@@ -18,7 +18,7 @@ version = 1
 role = "coordinator"
 
 # The only address that it listens on. It uses this port and the three after it.
-listen = "{address}"
+listen = "{0}"
 
 # The journal, the blobs and the farm's CA. Back it up, and keep it secret.
 # state_dir = "state"
@@ -46,8 +46,8 @@ constexpr const char* worker_text =
 version = 1
 role = "worker"
 
-coordinator = "{address}"
-join_token = "{token}"
+coordinator = "{0}"
+join_token = "{1}"
 
 # The default name is the host's, and the default folder is workers/NAME beside this file.
 # name = "gpu-1"
@@ -84,7 +84,7 @@ constexpr const char* client_text =
 version = 1
 role = "client"
 
-coordinator = "{address}"
+coordinator = "{0}"
 
 # For how long `submit`, `wait` and `circuit add` go on trying after they lose the coordinator.
 # reconnect_for = "1h"
@@ -162,10 +162,9 @@ void create_farm(const std::string& folder, const Endpoint& endpoint) {
   OutputFile ca(folder + "/ca.pem");
   ca.write(authority.certificate);
   ca.commit();
-  const std::string dialled = endpoint.address();
-  const auto address = fmt::arg("address", dialled);
-  write_secret_file(folder + "/worker.toml", fmt::format(worker_text, address, fmt::arg("token", token)) +
-                                                 credentials_text(authority, Role::guest));
+  const std::string address = endpoint.address();
+  write_secret_file(folder + "/worker.toml",
+                    fmt::format(worker_text, address, token) + credentials_text(authority, Role::guest));
   write_secret_file(folder + "/client.toml",
                     fmt::format(client_text, address) + credentials_text(authority, Role::client));
   write_secret_file(folder + "/coordinator.toml", fmt::format(coordinator_text, address));

@@ -14,8 +14,8 @@ struct FaultyArguments : WorkerArguments {
   unsigned pause_ms = 0;
   unsigned protocol = 0;
 
-  [[nodiscard]] bool has(std::string_view name) const {
-    return fault == name && (while_exists.empty() || std::filesystem::exists(while_exists));
+  [[nodiscard]] bool has(std::string_view kind) const {
+    return fault == kind && (while_exists.empty() || std::filesystem::exists(while_exists));
   }
 };
 
