@@ -18,12 +18,14 @@ Bytes prove(Engine& engine, const Instance& instance, KeyUse use = KeyUse::once)
   return engine.load(instance.key, use)->prove({instance.values, engine.witness_allocator()}).proof;
 }
 
+void require_proved(const Instance& instance, const gpu::Tuning& tuning) {
+  const auto engine = open_engine(device(), tuning);
+  REQUIRE(instance.accepts(prove(*engine, instance, KeyUse::once)));
+  if (on_card()) REQUIRE(instance.accepts(prove(*engine, instance, KeyUse::resident)));
+}
+
 void require_proved_everywhere(const Instance& instance) {
-  for (const gpu::Tuning& tuning : tunings()) {
-    const auto engine = open_engine(device(), tuning);
-    REQUIRE(instance.accepts(prove(*engine, instance, KeyUse::once)));
-    if (on_card()) REQUIRE(instance.accepts(prove(*engine, instance, KeyUse::resident)));
-  }
+  for (const gpu::Tuning& tuning : tunings()) require_proved(instance, tuning);
 }
 
 /// For each length, (a sum of that many inputs) · 1 = a wire of its own. A third of the inputs are bits.
@@ -84,10 +86,17 @@ TEST_CASE("rows of every length, from empty to forty thousand terms, are summed"
                                             GENERATE(Form::snarkjs, Form::bellman)));
 }
 
-// Small enough for compute-sanitizer, and between them they launch every kernel of every group.
+// Small enough for compute-sanitizer, and between them they launch every kernel of every group. Its racecheck
+// takes minutes over them all, so each is a section that can be run alone.
 TEST_CASE("small circuits of each kind are proved on every path", "[groth16][device][sanitize]") {
-  require_proved_everywhere(Instance::of(groth16::generate_porep_shaped(1500, 1)));
-  require_proved_everywhere(sums_of_lengths({3, 50, 1300}, Form::snarkjs));
+  for (std::size_t path = 0; path < tunings().size(); ++path) {
+    DYNAMIC_SECTION("porep-" << path) {
+      require_proved(Instance::of(groth16::generate_porep_shaped(1500, 1)), tunings()[path]);
+    }
+    DYNAMIC_SECTION("sums-" << path) {
+      require_proved(sums_of_lengths({3, 50, 1300}, Form::snarkjs), tunings()[path]);
+    }
+  }
 }
 
 TEST_CASE("a witness with one wrong value gives a proof that fails", "[groth16][device]") {

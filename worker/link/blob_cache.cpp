@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/scope_exit.hpp"
 #include "base/text.hpp"
 
 namespace proofmill {
@@ -35,7 +36,7 @@ void BlobCache::with_file(const BlobRef& blob, const std::stop_token& stop,
     require_wanted(stop);
     in_use_.insert(name);
   }
-  const std::shared_ptr<void> turn(nullptr, [&](void* /*nothing*/) {
+  const ScopeExit turn([&] {
     const std::scoped_lock lock(mutex_);
     in_use_.erase(name);
     released_.notify_all();

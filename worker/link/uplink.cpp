@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/scope_exit.hpp"
 #include "base/text.hpp"
 #include "protocol/rpc/backoff.hpp"
 
@@ -24,7 +25,7 @@ Uplink::Uplink(LinkOptions options, NodeFacts facts)
       sources_(options_, enrolment_) {}
 
 std::optional<std::string> Uplink::run(NodeControl& node, const std::stop_token& drain) {
-  const std::shared_ptr<void> closer(nullptr, [this](void* /*nothing*/) { sources_.close(); });
+  const ScopeExit closer([this] { sources_.close(); });
   const std::stop_callback on_drain(drain, [this] { leaving_.request_stop(); });
   const std::stop_callback on_leaving(leaving_.get_token(), [&] { leave(node); });
   stay_joined(node);
@@ -81,23 +82,31 @@ void Uplink::visit(NodeControl& node) {
                           const std::scoped_lock lock(mutex_);
                           changed_.notify_all();
                         }});
-  std::unique_lock lock(mutex_);
-  rpc::Join join{{}, facts_};
-  for (const auto& [attempt, held] : held_) join.held.push_back({attempt, held.partition});
-  channel.send(std::move(join), [&channel](const rpc::Result& result) {
-    if (std::holds_alternative<Error>(result)) channel.close();
+  const ScopeExit part([this] {
+    const std::scoped_lock lock(mutex_);
+    channel_ = nullptr;
   });
-  channel_ = &channel;
-  if (leaving_.stop_requested()) channel.send(rpc::Leave{}, ignore);
-  for (const auto& [attempt, held] : held_) send_result(held);
+  channel.finish<rpc::Nothing>(join(channel));
   ++joins_;
   spdlog::info("joined the farm at {} as {}", options_.dialling.endpoint.address(), options_.name);
 
   const auto is_drained = [this] { return leaving_.stop_requested() && held_.empty(); };
+  std::unique_lock lock(mutex_);
   changed_.wait(lock, [&] { return is_drained() || !channel.is_open(); });
-  channel_ = nullptr;
   if (!is_drained())
     throw rpc::Unreachable("lost the coordinator at " + options_.dialling.endpoint.address());
+}
+
+// Under one lock, so that every result is either among those that it names or sent behind it.
+std::future<rpc::Result> Uplink::join(rpc::Channel& channel) {
+  const std::scoped_lock lock(mutex_);
+  rpc::Join request{{}, facts_};
+  for (const auto& [attempt, held] : held_) request.held.push_back({attempt, held.partition});
+  auto answer = channel.start(std::move(request));
+  channel_ = &channel;
+  if (leaving_.stop_requested()) channel.send(rpc::Leave{}, ignore);
+  for (const auto& [attempt, held] : held_) send_result(held);
+  return answer;
 }
 
 void Uplink::leave(NodeControl& node) {

@@ -40,6 +40,7 @@ class Uplink {
 
   /// Returns once it is drained. Throws Unreachable if the connection breaks first.
   void visit(NodeControl& node);
+  [[nodiscard]] std::future<rpc::Result> join(rpc::Channel& channel);
   void stay_joined(NodeControl& node);
   void take(NodeControl& node, rpc::Request request);
   void start(NodeControl& node, const rpc::Assign& assignment);
