@@ -115,7 +115,7 @@ class Listener {
 
   // Running out of descriptors fails an accept, and must not end the loop.
   kj::Promise<void> accept_next() {
-    return receiver_->acceptAuthenticated()
+    return kj::evalNow([this] { return receiver_->acceptAuthenticated(); })
         .then([this](kj::AuthenticatedStream stream) -> kj::Promise<void> {
           shake_hands(kj::mv(stream));
           return kj::READY_NOW;
