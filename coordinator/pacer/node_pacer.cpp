@@ -181,7 +181,7 @@ void NodePacer::advise(const CircuitState& circuit, Pacer::Advice& advice) const
     // By Little's law, this many are in synthesis when it keeps up with the devices.
     const double needed = std::min<double>(circuit.synthesis.value / period, cap);
     pace.interval = period / control_.factor();
-    pace.in_flight_limit = whole(1.1 * needed + target_ + 1);
+    pace.in_flight_limit = whole(1.1 * needed + target_);
   }
   advice.pace.circuits.push_back(pace);
 

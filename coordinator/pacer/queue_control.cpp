@@ -14,6 +14,10 @@ constexpr double integral_time = 8;
 /// An empty queue hides how far the rate falls short, and for quick work the gain is too small to find out.
 constexpr double empty_queue_push = 0.25;
 
+/// Below this gain the queue wanders further between reports than they correct. The rate then runs a little
+/// fast, and the limit in flight, which the node applies at once, holds the queue.
+constexpr double least_useful_gain = 0.02;
+
 }  // namespace
 
 void QueueControl::observe(const Sample& sample) {
@@ -28,7 +32,8 @@ void QueueControl::observe(const Sample& sample) {
     const double part = std::min(sample.span / sample.dead_time, 1.0) / integral_time;
     integral_ = std::clamp(integral_ + gain * error * part, -most_integral, most_integral);
   }
-  factor_ = 1 + gain * error + integral_ + empty_queue_push * std::max(1 - queue_, 0.0);
+  factor_ = 1 + gain * error + integral_ + std::max(least_useful_gain - gain, 0.0) +
+            empty_queue_push * std::max(1 - queue_, 0.0);
 }
 
 }  // namespace proofmill
