@@ -125,9 +125,11 @@ void Books::ask_back(const Node& node, AttemptId id, Attempt& attempt) {
   if (!std::exchange(attempt.asked_back, true)) decisions.emplace_back(decision::Withdraw{node.id, id, true});
 }
 
-void Books::ask_all_back(Node& node) {
+void Books::ask_all_back(Node& node, Priority up_to) {
   // The newest first, or each that went would let the next begin.
-  for (auto& [id, attempt] : std::views::reverse(node.work.attempts())) ask_back(node, id, attempt);
+  for (auto& [id, attempt] : std::views::reverse(node.work.attempts())) {
+    if (attempt.priority <= up_to) ask_back(node, id, attempt);
+  }
 }
 
 void Books::close(PartitionId partition, TimePoint now) {

@@ -122,7 +122,7 @@ class Books {
 
   /// Asks for an attempt back if it has not begun.
   void ask_back(const Node& node, AttemptId id, Attempt& attempt);
-  void ask_all_back(Node& node);
+  void ask_all_back(Node& node, Priority up_to = Priority::critical);
 
   /// Ends a partition that is not in the queue, and withdraws its attempts.
   void close(PartitionId partition, TimePoint now);

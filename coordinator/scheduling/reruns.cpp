@@ -63,7 +63,8 @@ Error crash_verdict(std::span<const Mark> marks) {
 
 void Reruns::advance(TimePoint now) {
   if (now < next_pass_) return;
-  for (const NodeId id : std::exchange(reserved_, {})) {
+  reserved_before_ = std::exchange(reserved_, {});
+  for (const auto& [id, level] : reserved_before_) {
     if (Node* node = books_.find(id)) {
       node->reserved = false;
       books_.stir(*node);
@@ -160,6 +161,9 @@ bool Reruns::place(const Case& trial, std::vector<Node*> nodes, bool after_test,
   for (Node* node : nodes) {
     if (!node->has_room(trial.level, windows_for_reruns) || node->runs_suspect()) continue;
     if (alone && !node->work.attempts().empty()) continue;
+    // Its suspect may come later in this pass, and would only ask for this one back.
+    const auto held_for = reserved_before_.find(node->id);
+    if (!alone && held_for != reserved_before_.end() && held_for->second >= trial.level) continue;
     const std::pair score{faults_of(*node, trial.circuit),
                           node->work.finish(trial.circuit, trial.level, now)};
     if (best != nullptr && score >= best_score) continue;
@@ -167,7 +171,7 @@ bool Reruns::place(const Case& trial, std::vector<Node*> nodes, bool after_test,
     best_score = score;
   }
   if (best == nullptr) {
-    if (alone) reserve(std::move(nodes), trial.alike);
+    if (alone) reserve(trial, std::move(nodes));
     return false;
   }
   if (alone) best->settle(nullptr);
@@ -225,21 +229,21 @@ std::optional<Error> Reruns::conviction_by_losses(const Case& trial) {
                                    " times with nothing else running");
 }
 
-void Reruns::reserve(std::vector<Node*> nodes, std::size_t suspects) {
+void Reruns::reserve(const Case& trial, std::vector<Node*> nodes) {
   // Suspects get at most a quarter of the nodes, so that other work goes on.
   const std::size_t most = std::max<std::size_t>(nodes.size() / 4, 1);
   const auto taken =
       reserved_.size() + static_cast<std::size_t>(std::ranges::count_if(nodes, &Node::runs_suspect));
   std::erase_if(nodes, [](const Node* node) { return node->runs_suspect(); });
-  const std::size_t wanted = std::min({suspects, most - std::min(most, taken), nodes.size()});
+  const std::size_t wanted = std::min({trial.alike, most - std::min(most, taken), nodes.size()});
   std::ranges::partial_sort(
       nodes, nodes.begin() + static_cast<std::ptrdiff_t>(wanted), {},
       [](const Node* node) { return std::pair{node->work.attempts().size(), node->id}; });
   for (Node* node : std::span(nodes).first(wanted)) {
     node->reserved = true;
     node->settle(nullptr);
-    reserved_.push_back(node->id);
-    books_.ask_all_back(*node);
+    reserved_.emplace(node->id, trial.level);
+    books_.ask_all_back(*node, trial.level);
   }
 }
 

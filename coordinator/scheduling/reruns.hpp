@@ -38,11 +38,13 @@ class Reruns {
   [[nodiscard]] std::optional<Error> conviction_by_losses(const Case& trial);
 
   /// Starts to empty some of the nodes.
-  void reserve(std::vector<Node*> nodes, std::size_t suspects);
+  void reserve(const Case& trial, std::vector<Node*> nodes);
 
   Books& books_;
   Health& health_;
-  std::vector<NodeId> reserved_;
+  // Nodes that are being emptied, each with its suspect's level. Every pass reserves afresh.
+  std::map<NodeId, Priority> reserved_;
+  std::map<NodeId, Priority> reserved_before_;
   TimePoint next_pass_;
 };
 

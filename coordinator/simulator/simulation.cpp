@@ -161,6 +161,7 @@ class Coordinator final : public Uplink {
     world_.expect(model_of(work.node).takes(circuit), "a node gets only the circuits that it takes");
     world_.expect(static_cast<double>(standing.attempts) <= 2 * scheduling::max_window,
                   "a node's backlog has a limit");
+    ++world_.figures.assignments;
     host(work.node).start({work, circuit, now()});
   }
 

@@ -47,6 +47,7 @@ struct Figures {
   Seconds length{};
   std::uint64_t proved = 0;
   std::uint64_t failed = 0;
+  std::uint64_t assignments = 0;
   std::uint64_t syntheses = 0;
   std::uint64_t key_loads = 0;
   std::uint64_t nodes_lost = 0;

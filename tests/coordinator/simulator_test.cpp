@@ -331,9 +331,10 @@ TEST_CASE("crashes, cuts, restarts, wrong nodes and bad inputs lose nothing and 
       {.circuit = 0, .partitions = 1500, .priority = Priority::low, .bad = 0.02},
       {.circuit = 1, .partitions = 10, .count = 50, .every = Seconds{20}, .bad = 0.1},
       {.circuit = 2, .partitions = 3, .priority = Priority::high, .count = 30, .every = Seconds{45}}};
-  for (unsigned seed = 1; seed <= seeds(15); ++seed) {
+  for (unsigned seed = 1; seed <= seeds(30); ++seed) {
     const Figures run = simulate(scenario, seed);
     CHECK(run.proved + run.failed == 2090);
+    CHECK(run.assignments < 3 * 2090);
     CHECK(run.failed > 0);
     CHECK(run.nodes_lost > 0);
     CHECK(run.quarantines > 0);
