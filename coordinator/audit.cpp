@@ -1,7 +1,5 @@
 #include "coordinator/audit.hpp"
 
-#include <algorithm>
-
 #include "base/stopwatch.hpp"
 
 namespace proofmill {
@@ -25,13 +23,13 @@ bool hold_to_request(Audit& audit) {
 }  // namespace
 
 std::vector<Audit> take_batch(std::deque<Audit>& waiting) {
-  const auto end = waiting.begin() + static_cast<std::ptrdiff_t>(std::min(waiting.size(), max_batch));
-  const auto others = std::stable_partition(waiting.begin(), end,
-                                            [verifier = waiting.front().job->verifier](const Audit& audit) {
-                                              return audit.job->verifier == verifier;
-                                            });
-  std::vector<Audit> batch(std::make_move_iterator(waiting.begin()), std::make_move_iterator(others));
-  waiting.erase(waiting.begin(), others);
+  const Verifier* const verifier = waiting.front().job->verifier.get();
+  std::vector<Audit> batch;
+  std::vector<Audit> others;
+  for (; !waiting.empty() && batch.size() + others.size() < max_batch; waiting.pop_front())
+    (waiting.front().job->verifier.get() == verifier ? batch : others).push_back(std::move(waiting.front()));
+  waiting.insert(waiting.begin(), std::make_move_iterator(others.begin()),
+                 std::make_move_iterator(others.end()));
   return batch;
 }
 

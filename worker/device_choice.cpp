@@ -53,7 +53,7 @@ DeviceChoice DeviceChoice::settled(bool card_wanted) const {
 // nothing, if it is a bit, to 25 µs; the witness is not read yet, so it counts as 8. BLS12-381 takes twice as
 // long.
 bool repays_starting_cuda(const groth16::Shape& shape, unsigned threads) {
-  constexpr double cuda_start_us = 600'000;
+  constexpr double cuda_start_us = 400'000;
   const double thread_us = 5.0 * static_cast<double>(shape.domain()) + 8.0 * shape.wires;
   return thread_us * (shape.curve == CurveId::bn254 ? 1 : 2) / threads > cuda_start_us;
 }

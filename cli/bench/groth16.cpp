@@ -7,7 +7,7 @@
 #include <array>
 
 #include "actors/embedded_farm.hpp"
-#include "cli/bench/report.hpp"
+#include "cli/bench/recipe.hpp"
 #include "cli/progress.hpp"
 #include "gpu/cards.hpp"
 #include "gpu/counters.hpp"
@@ -21,27 +21,13 @@
 namespace proofmill::cli {
 namespace {
 
-struct Groth16BenchArguments : BenchArguments {
-  std::string shape = "dense";
-  std::optional<std::uint64_t> constraints;
+struct Groth16BenchArguments : RecipeArguments {
   std::optional<unsigned> batch;
   bool distinct = false;
   bool no_pinning = false;
   bool one_lane = false;
   bool no_residency = false;
 };
-
-groth16::Recipe choose_recipe(const Groth16BenchArguments& arguments) {
-  using Kind = groth16::Recipe::Kind;
-  if (arguments.shape == "dense") {
-    const std::uint64_t filling =
-        (std::uint64_t{1} << arguments.log_size) - groth16::dense_public_signals - 1;
-    return {Kind::dense, chosen_curve(arguments), arguments.constraints.value_or(filling), arguments.seed};
-  }
-  if (arguments.curve == "bn254") throw bad_input("the PoRep-shaped circuit is on BLS12-381 only");
-  const std::uint64_t scaled = (groth16::porep_constraints << arguments.log_size) >> 27;
-  return {Kind::porep, CurveId::bls12_381, arguments.constraints.value_or(scaled), arguments.seed};
-}
 
 /// Gives the next partition's input.
 std::function<JobInput()> make_inputs(const Groth16BenchArguments& arguments, const groth16::Recipe& recipe,
@@ -182,11 +168,8 @@ const Registration registration(60, [](Command root) {
   auto [command, arguments] =
       root.group("bench", "Time proofs, their kernels and the farm on generated inputs")
           .add("groth16", "Whole proofs, each verified", bench_groth16);
-  command.option("--shape", arguments.shape, "The kind of circuit").choices({"dense", "porep"});
   add_bench_options(command, arguments);
-  command.option("--constraints", arguments.constraints, "An exact size")
-      .range(1, 1 << 28)
-      .excludes("--log-size");
+  add_shape(command, arguments);
   command.option("--batch", arguments.batch, "Proofs in the steady run; twice the repeats by default")
       .range(1, 1'000'000);
   command.flag("--distinct", arguments.distinct,

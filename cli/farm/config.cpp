@@ -35,8 +35,8 @@ Settings open_config(const std::string& path, std::string_view role) {
   return settings;
 }
 
-std::string beside(const std::string& config, const std::string& path) {
-  return (fs::absolute(config).parent_path() / path).lexically_normal();
+std::string beside(const std::string& path, const std::string& name) {
+  return (fs::absolute(path).parent_path() / name).lexically_normal();
 }
 
 Endpoint read_endpoint(const Settings& settings, std::string_view key) {

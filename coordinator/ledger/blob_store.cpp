@@ -73,8 +73,7 @@ void BlobStore::Upload::put(std::uint32_t chunk, std::span<const std::byte> byte
 BlobHold BlobStore::Upload::finish() {
   {
     const std::scoped_lock lock(mutex_);
-    if (std::find(lacking_.begin(), lacking_.end(), true) != lacking_.end())
-      throw bad_input("an upload ended with chunks missing");
+    if (std::ranges::count(lacking_, true) > 0) throw bad_input("an upload ended with chunks missing");
   }
   if (file_.size() != manifest_.size) file_.resize(manifest_.size);
   file_.sync();

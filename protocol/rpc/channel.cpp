@@ -18,7 +18,6 @@ constexpr unsigned max_silent_intervals = 5;
 class NodeServer final : public capnp::DynamicCapability::Server {
  public:
   explicit NodeServer(std::function<void(Request)> take) : Server(node_schema()), take_(std::move(take)) {}
-  virtual ~NodeServer() = default;
 
   kj::Promise<void> call(capnp::InterfaceSchema::Method method,
                          capnp::CallContext<capnp::DynamicStruct, capnp::DynamicStruct> context) override {

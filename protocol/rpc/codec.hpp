@@ -3,6 +3,10 @@
 // Between plain values and Cap'n Proto's messages. What is read is checked: a reader throws on a list that is
 // too long, a number that is not finite or an enum that it does not know.
 
+// clang-format off
+#include "protocol/rpc/capnp_base.hpp"
+// clang-format on
+
 #include <capnp/dynamic.h>
 
 #include "protocol/requests.hpp"

@@ -98,7 +98,6 @@ class Listener {
    public:
     Bootstrap(Listener& listener, ConnectionId id)
         : Server(coordinator_schema()), listener_(listener), id_(id) {}
-    virtual ~Bootstrap() = default;
 
     kj::Promise<void> call(capnp::InterfaceSchema::Method method, Call context) override {
       try {

@@ -2,6 +2,10 @@
 
 // What both ends of a connection share.
 
+// clang-format off
+#include "protocol/rpc/capnp_base.hpp"
+// clang-format on
+
 #include <capnp/rpc-twoparty.h>
 #include <kj/compat/tls.h>
 
