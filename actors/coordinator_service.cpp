@@ -98,7 +98,7 @@ caf::behavior stand_in_actor(caf::event_based_actor* self, const caf::actor& coo
 
 struct Cast {
   caf::actor_system& system;
-  const Roster& roster;
+  Roster& roster;
   caf::actor journal, coordinator;
 };
 
@@ -109,7 +109,9 @@ class WorkerSession final : public rpc::Session {
   WorkerSession(const WorkerSession&) = delete;
   WorkerSession& operator=(const WorkerSession&) = delete;
   ~WorkerSession() override {
-    if (stand_in_) caf::anon_send(stand_in_, message::NodeSaid{node_, message::Left{}});
+    if (!stand_in_) return;
+    caf::anon_send(stand_in_, message::NodeSaid{node_, message::Left{}});
+    cast_.roster.depart(node_);
   }
 
   void handle(rpc::Request request, rpc::Reply reply) override {
@@ -135,11 +137,13 @@ class WorkerSession final : public rpc::Session {
 
  private:
   void join(const rpc::Join& request) {
+    cast_.roster.arrive(node_, request.process);
     message::NodeJoined joined{node_, request.facts};
     for (const rpc::Holding& held : request.held) joined.held.push_back({held.attempt, held.partition});
     caf::anon_send(cast_.journal,
-                   message::LedgerErrand{[node = node_, visit = NodeBook::Visit{peer_, request.facts}](
-                                             Ledger& ledger) { ledger.node_joined(node, visit); }});
+                   message::LedgerErrand{[node = node_, peer = peer_, request](Ledger& ledger) {
+                     ledger.node_joined(node, peer, request);
+                   }});
     stand_in_ = cast_.system.spawn(stand_in_actor, cast_.coordinator, peer_, std::move(joined));
   }
 

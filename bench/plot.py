@@ -10,7 +10,7 @@ DOCS = Path(__file__).resolve().parents[1] / "docs"
 
 def table_under(heading: str) -> list[list[str]]:
     """The rows of the first table after a heading, with its header first."""
-    after = (DOCS / "performance.md").read_text().split(f"## {heading}\n")[1]
+    after = (DOCS / "performance.md").read_text().split(f"## {heading}\n\n")[1]
     table = next(block for block in after.split("\n\n") if block.startswith("|"))
     rows = [[cell.strip() for cell in line.strip("|").split("|")] for line in table.splitlines()]
     return [rows[0], *rows[2:]]

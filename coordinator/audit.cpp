@@ -1,5 +1,7 @@
 #include "coordinator/audit.hpp"
 
+#include <spdlog/spdlog.h>
+
 #include "base/stopwatch.hpp"
 
 namespace proofmill {
@@ -15,7 +17,14 @@ bool hold_to_request(Audit& audit) {
     if (expected.input && *expected.input != audit.input) audit.fault = "it was made from another input";
     if (expected.signals) audit.result.signals = std::move(*expected.signals);
   } catch (...) {
-    audit.trouble = current_error();
+    const Error error = current_error();
+    // With its input gone, the rerun fails to fetch it, and so ends the partition with that cause.
+    if (error.kind() == ErrorKind::environment) {
+      audit.trouble = error;
+      spdlog::warn("a proof of job {} waits to be checked: {}", audit.job->name, error.what());
+    } else {
+      audit.fault = error.what();
+    }
   }
   return !audit.fault && !audit.trouble;
 }

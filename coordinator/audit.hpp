@@ -15,7 +15,7 @@ struct Audit {
   Digest input{};  ///< What the node says that it synthesised.
 
   std::optional<std::string> fault;  ///< Why the proof is not valid.
-  std::optional<Error> trouble;      ///< Why it could not be checked, which is no fault of the node's.
+  std::optional<Error> trouble;      ///< Why it could not be checked this time.
 };
 
 /// Takes the oldest audit and others of its circuit, which are cheaper together.

@@ -7,6 +7,7 @@ namespace {
 
 constexpr JobId test_job{0};
 constexpr std::uint64_t test_attempt_bit = std::uint64_t{1} << 63;
+constexpr Seconds audit_pause{1};
 constexpr std::size_t max_traces = 20'000;
 
 }  // namespace
@@ -91,13 +92,13 @@ void Dispatcher::audited(std::vector<Audit> batch, TimePoint now) {
   --batches_out_;
   for (Audit& audit : batch) {
     AttemptResult& result = audit.result;
-    if (audit.job->spec.id == test_job) {
+    if (std::exchange(audit.trouble, std::nullopt)) {
+      postponed_.emplace_back(now + audit_pause, std::move(audit));
+    } else if (audit.job->spec.id == test_job) {
       test_audited(audit, now);
     } else if (scheduler_.proof_judged(audit.node, result.attempt, audit.fault, now)) {
-      settle(audit.trouble ? Settled{result.partition, std::nullopt, *audit.trouble}
-                           : Settled{result.partition, audit.node,
-                                     Verified{std::move(result.proof), std::move(result.signals),
-                                              std::move(result.trace.phases)}});
+      settle({result.partition, audit.node,
+              Verified{std::move(result.proof), std::move(result.signals), std::move(result.trace.phases)}});
     }
   }
 }
@@ -120,6 +121,8 @@ void Dispatcher::step(TimePoint now) {
   for (const Decision& decision : scheduler_.decide(now)) {
     std::visit([&](const auto& typed) { act(typed, now); }, decision);
   }
+  for (; !postponed_.empty() && postponed_.front().first <= now; postponed_.pop_front())
+    unverified_.push_back(std::move(postponed_.front().second));
   for (; batches_out_ < options_.verifiers && !unverified_.empty(); ++batches_out_)
     outlet_.verify(take_batch(unverified_));
 }
@@ -178,7 +181,7 @@ void Dispatcher::test_answered(NodeId node, AttemptResult result, TimePoint now)
 void Dispatcher::test_audited(const Audit& audit, TimePoint now) {
   const auto test = tests_.find(audit.node);
   if (test == tests_.end() || test->second.job != audit.job) return;
-  const bool right = !audit.fault && !audit.trouble;
+  const bool right = !audit.fault;
   if (!right || --test->second.unverified == 0) end_test(audit.node, right, now);
 }
 

@@ -140,6 +140,8 @@ class Dispatcher {
   std::map<NodeId, Test> tests_;
   std::uint64_t test_attempts_ = 0;
   std::deque<Audit> unverified_;
+  std::deque<std::pair<TimePoint, Audit>>
+      postponed_;  ///< Each could not be checked, and is tried again then.
   unsigned batches_out_ = 0;
   std::deque<NodeTrace> traces_;
 };

@@ -22,7 +22,7 @@ class OpenJob {
  public:
   virtual ~OpenJob() = default;
 
-  /// It may read a file, and throw.
+  /// It may read a file. An `environment` error may pass; any other means that the input is gone.
   [[nodiscard]] virtual Expectation expect(std::uint32_t partition) const = 0;
 
   JobSpec spec;

@@ -10,7 +10,7 @@ interface Coordinator {
   hello @0 (versions :Versions) -> Versions;
   enrol @1 (token :Text, name :Text, publicKey :Text) -> (text :Text);
 
-  join @2 (facts :NodeFacts, held :List(Holding), node :Node);
+  join @2 (facts :NodeFacts, held :List(Holding), node :Node, pinned :List(UInt32), process :UInt64);
   report @3 (report :NodeReport);
   deliver @4 (result :AttemptResult, input :Data);
   leave @5 ();

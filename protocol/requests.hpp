@@ -70,6 +70,8 @@ struct Join : ToCoordinator<Nothing, Role::worker> {
   static constexpr const char* method = "join";
   NodeFacts facts;
   std::vector<Holding> held;
+  std::vector<std::uint32_t> pinned;  ///< The circuits that it was told to preload.
+  std::uint64_t process = 0;  ///< Drawn as it starts, to tell it from another with the same certificate.
 };
 
 struct Report : ToCoordinator<Nothing, Role::worker> {
@@ -205,7 +207,8 @@ using Request = std::variant<Hello, Enrol, Join, Report, Deliver, Leave, GetMani
                              PutChunk, EndUpload, AddCircuit, GetCircuit, Submit, Watch, Order, Assign,
                              Withdraw, SetPace, Preload, Evict>;
 
-/// An answer of the type that the request names, or an error.
+/// An answer of the type that the request names, or an error. One of the kind `rejected` turns the peer away
+/// for good.
 using Result = std::variant<Nothing, Text, Data, Chunks, Versions, Manifest, CircuitSpec, JobNews, Error>;
 
 /// Call it once, from any thread.

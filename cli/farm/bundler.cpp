@@ -102,8 +102,11 @@ void Bundler::add_json(const std::string& name, std::span<const std::byte> text)
 }
 
 void Bundler::add_unreadable(const std::string& name, const Error& cause) {
-  // With a job's most inputs, longer causes would pass the limit on a message.
-  add(Input::Kind::unreadable, name).fault = std::string(cause.what()).substr(0, 300);
+  // With a job's most inputs and the longest names, this is what the limit on a message leaves for causes.
+  constexpr std::size_t max_fault_bytes = 8 << 20;
+  const std::string fault = std::string(cause.what()).substr(0, max_cause_bytes);
+  fault_bytes_ += fault.size();
+  add(Input::Kind::unreadable, name).fault = fault_bytes_ <= max_fault_bytes ? fault : "it is malformed";
 }
 
 void Bundler::finish() {

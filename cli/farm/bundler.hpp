@@ -30,6 +30,7 @@ class Bundler {
   Progress& progress_;
   Bytes bundle_;
   std::uint64_t sent_bytes_ = 0;
+  std::size_t fault_bytes_ = 0;
 };
 
 /// The files that these name. A folder stands for its .wtns and .json files, in the order of their names,

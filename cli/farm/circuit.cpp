@@ -68,8 +68,10 @@ void add_circuit(const CircuitArguments& arguments) {
   std::string added;
   client.persist([&] {
     rpc::Channel& control = client.control();
-    CircuitSpec spec{arguments.name, zkey.shape(), key.send(client)};
+    CircuitSpec spec{arguments.name, zkey.shape()};
     if (program) spec.program = program->send(client);
+    spec.key =
+        key.send(client);  // Last, since a whole blob that nothing has claimed goes with the connection.
     added = control.call(rpc::AddCircuit{{}, spec}).text;
   });
   progress.finish();

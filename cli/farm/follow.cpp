@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <filesystem>
+#include <set>
 
 #include "base/file_error.hpp"
 #include "base/output_file.hpp"
@@ -22,11 +24,8 @@ void make_folder(const std::string& path) {
 }
 
 void write_result(const std::string& folder, CurveId curve, const PartitionResult& result) {
+  if (result.error) return;
   const std::string own = fmt::format("{}/{}", folder, result.place);
-  if (result.error) {  // An earlier job's proof must not pass for this input's.
-    for (const char* name : {"/proof.json", "/public.json"}) unlink((own + name).c_str());
-    return;
-  }
   make_folder(own);
   OutputFile proof(own + "/proof.json");
   OutputFile signals(own + "/public.json");
@@ -37,13 +36,47 @@ void write_result(const std::string& folder, CurveId curve, const PartitionResul
   proof.commit();
 }
 
+/// They are the user's, and may be a retry's, so they stay. But they must not pass for this job's.
+void warn_of_other_proofs(const std::string& folder, const std::set<std::string>& written) {
+  std::set<std::string> others;
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
+    if (!written.contains(entry.path().filename()) && exists(entry.path() / "proof.json", ignored))
+      others.insert(entry.path());
+  }
+  if (others.empty()) return;
+  fmt::print(stderr, "warning: {} also holds {} that this job did not make, such as in {}\n",
+             printable(folder), format_count(others.size(), "proof"), printable(*others.begin()));
+}
+
+/// Says, if the user stops waiting, that the job does not stop.
+void report_interruption(const std::string& job) {
+  static std::string farewell;
+  farewell =
+      fmt::format("\njob {} goes on: `proofmill wait` fetches it, and `proofmill cancel` stops it\n", job);
+  const auto handler = [](int signal) {
+    [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, farewell.data(), farewell.size());
+    raise(signal);
+  };
+  struct sigaction action{};
+  action.sa_handler = handler;
+  action.sa_flags = static_cast<int>(SA_RESETHAND);
+  for (const int signal : {SIGINT, SIGTERM}) {
+    if (struct sigaction before{}; sigaction(signal, nullptr, &before) == 0 && before.sa_handler != SIG_IGN)
+      sigaction(signal, &action, nullptr);
+  }
+}
+
 void collect(Client& client, const std::string& job, const std::string& folder, bool json) {
   Progress progress;
   std::map<std::uint32_t, std::string> failures;
+  std::set<std::string> written;
+  report_interruption(job);
   const JobNews last = follow_job(client, job, progress, [&](const JobNews& news) {
     parallel_for(news.results.size(), 1,
                  [&](std::size_t i) { write_result(folder, news.curve, news.results[i]); });
     for (const PartitionResult& result : news.results) {
+      if (!result.error) written.insert(std::to_string(result.place));
       if (result.error)
         failures[result.place] =
             fmt::format("input {} ({}) failed: {}", result.place, result.name, result.error->what());
@@ -57,6 +90,7 @@ void collect(Client& client, const std::string& job, const std::string& folder, 
     fmt::print("job {}: {} in {}\n", job, format_count(last.done, "verified proof"), printable(folder));
   }
   if (last.state == JobState::done) return;
+  warn_of_other_proofs(folder, written);
   const std::string cause =
       last.cause.empty()
           ? fmt::format("{} of {} failed", format_count(last.failed), format_count(last.partitions, "input"))

@@ -27,7 +27,7 @@ listen = "{0}"
 # lease = "8s"
 # So is one that answers, but for at least this long makes no progress.
 # stall = "5m"
-# A job that has waited for this long rises by one priority, up to high.
+# A job that higher priorities have starved for this long rises by one, up to high.
 # ageing = "10m"
 
 # How long a job and its results stay after it ends, and a failed job's inputs, for `retry`.
@@ -97,6 +97,17 @@ std::string credentials_text(const Authority& authority, Role role) {
                      authority.certificate, authority.certify(public_key_of(key), {role}), key);
 }
 
+/// A path as it can be pasted into a shell.
+std::string shell_word(const std::string& path) {
+  if (path.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./") ==
+      std::string::npos)
+    return path;
+  std::string word = "'";
+  for (const char letter : printable(path))
+    word += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
+  return word + "'";
+}
+
 struct InitArguments {
   std::string folder;
   std::string host = "127.0.0.1";
@@ -122,8 +133,8 @@ void init(const InitArguments& arguments) {
   fmt::print(
       "Made a farm at {}. Next:\n  proofmill coordinator --config {}\n  proofmill worker --config {}    (on "
       "each host)\n  proofmill status --config {}\n",
-      endpoint.address(), printable(path("coordinator.toml")), printable(path("worker.toml")),
-      printable(path("client.toml")));
+      endpoint.address(), shell_word(path("coordinator.toml")), shell_word(path("worker.toml")),
+      shell_word(path("client.toml")));
   if (endpoint.host.starts_with("127.") || endpoint.host == "localhost")
     fmt::print("Only this host can reach it. For others to join, give init a --host that they can dial.\n");
 }

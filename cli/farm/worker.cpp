@@ -13,6 +13,7 @@
 #include "cli/farm/daemon.hpp"
 #include "protocol/timeline_lines.hpp"
 #include "worker/device_choice.hpp"
+#include "worker/memory/host_memory.hpp"
 
 namespace proofmill::cli {
 namespace {
@@ -93,6 +94,10 @@ void run_worker(const WorkerArguments& arguments, const std::function<void(Worke
   const DiskFile claim = claim_data_folder(config.link.data_folder);
   config.node.engines = open_engines(config.devices, config.tuning);
   adjust(config);
+  if (const std::uint64_t budget = memory_budget(config.node), held = resident_bytes(); budget <= held)
+    throw bad_input(fmt::format("the memory budget is {}, and the process takes {} before any work",
+                                format_bytes(budget), format_bytes(held)),
+                    "raise --memory");
   for (const auto& engine : config.node.engines) spdlog::info("proving on {}", engine->name());
   // The engines are kept, since a broken one may not survive being closed.
   const auto broken = serve_farm(config.link, config.node, daemon.stopping());
@@ -101,7 +106,9 @@ void run_worker(const WorkerArguments& arguments, const std::function<void(Worke
     return;
   }
   spdlog::error("starting afresh, since {}", printable(*broken));
-  Daemon::restart();
+  std::this_thread::sleep_for(
+      std::chrono::seconds(2));  // A card that always faults must not make this a spin.
+  if (!daemon.stopping().stop_requested()) Daemon::restart();
 }
 
 }  // namespace proofmill::cli

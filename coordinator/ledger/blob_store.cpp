@@ -28,7 +28,7 @@ Bytes StoredBlob::read(std::uint64_t offset, std::size_t size) const {
   std::error_code error;
   if (offset > max_blob_bytes || !fs::exists(path, error) ||
       !DiskFile::open_to_read(path).read(offset, bytes))
-    throw environment_error(fmt::format("the coordinator's file {} is missing or cut short", path));
+    throw bad_input(fmt::format("the coordinator's file {} is missing or cut short", path));
   return bytes;
 }
 

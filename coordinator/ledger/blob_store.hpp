@@ -15,7 +15,7 @@ struct StoredBlob {
   std::string path;
   mutable std::atomic<bool> whole = false;
 
-  /// Throws if the file lacks the range.
+  /// Throws `bad_input` if the file lacks the range, and `environment` if it cannot be read now.
   [[nodiscard]] Bytes read(std::uint64_t offset, std::size_t size) const;
 };
 

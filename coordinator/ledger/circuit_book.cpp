@@ -24,17 +24,25 @@ std::vector<Digest> blobs_of(const CircuitSpec& spec) {
   return digests;
 }
 
-/// The shape and the verifier come from the stored file, not from the client's word.
-void read_key(FarmCircuit& circuit) {
+/// The shape and the verifier come from the stored file, not from the client's word. Returns a hash of both,
+/// by which a later start can tell that the file still holds them without reading all of it.
+Digest read_key(FarmCircuit& circuit) {
   const std::string& path = circuit.blobs.at(0)->path;
-  if (const auto& recipe = circuit.spec.recipe) {
-    circuit.spec.shape = groth16::shape_of(*recipe);
-    circuit.verifier = groth16::make_verifier(circom::read_verifying_key(path));
-    return;
-  }
-  const circom::Zkey key(path);
-  circuit.spec.shape = key.shape();
-  circuit.verifier = groth16::make_verifier(key.read_verifying_key());
+  const auto& recipe = circuit.spec.recipe;
+  const groth16::Shape& shape = circuit.spec.shape =
+      recipe ? groth16::shape_of(*recipe) : circom::Zkey(path).shape();
+  const auto key = recipe ? circom::read_verifying_key(path) : circom::Zkey(path).read_verifying_key();
+  circuit.verifier = groth16::make_verifier(key);
+  Hasher hasher;
+  const auto add = [&](const auto&... values) { (hasher.add(std::as_bytes(std::span(&values, 1))), ...); };
+  add(shape.wires, shape.log_domain);
+  std::visit(
+      [&](const auto& typed) {
+        add(typed.alpha, typed.beta, typed.gamma, typed.delta);
+        hasher.add(std::as_bytes(std::span(typed.inputs)));
+      },
+      key);
+  return hasher.finish();
 }
 
 void send_preload(const NodeBook::Visit& visit, const FarmCircuit& circuit) {
@@ -46,13 +54,15 @@ void send_preload(const NodeBook::Visit& visit, const FarmCircuit& circuit) {
 }  // namespace
 
 CircuitBook::CircuitBook(LedgerContext& context, const NodeBook& nodes) : context_(context), nodes_(nodes) {
-  for (Rows rows = context_.database.query("SELECT id, spec, name FROM circuits"); rows.next();) {
+  for (Rows rows = context_.database.query("SELECT id, spec, name, verifying_hash FROM circuits");
+       rows.next();) {
     const auto circuit =
         std::make_shared<FarmCircuit>(rows.number<CircuitId>(0), rpc::circuit_from_bytes(rows.bytes(1)));
     for (const Digest& digest : blobs_of(circuit->spec))
       circuit->blobs.push_back(context_.blobs.recover(digest));
     try {
-      read_key(*circuit);
+      if (!std::ranges::equal(read_key(*circuit), rows.bytes(3)))
+        throw bad_input("its verifying key has changed");
     } catch (const Error& error) {
       circuit->damage = environment_error(
           fmt::format("the stored key of {} is unusable: {}", circuit->spec.name, error.what()),
@@ -97,21 +107,22 @@ void CircuitBook::add(const CircuitSpec& spec, const rpc::Reply& reply) {
     throw environment_error("the farm has 10,000 circuits, which is the limit", "remove some");
   const auto circuit = std::make_shared<FarmCircuit>(CircuitId{}, spec);
   for (const Digest& digest : blobs_of(spec)) circuit->blobs.push_back(context_.blobs.find(digest));
-  read_key(*circuit);
+  const Digest hash = read_key(*circuit);
   // Adding it again has mended its files, and nodes can keep what they have loaded.
   if (const auto same = named(spec.name);
       same && !same->damage && rpc::to_bytes(same->spec) == rpc::to_bytes(circuit->spec)) {
     reply(view::circuit(context_.database, same->id));
     return;
   }
-  context_.journal.request(reply, [this, circuit, reply]() -> Journal::Then {
+  context_.journal.request(reply, [this, circuit, hash, reply]() -> Journal::Then {
     Database& database = context_.database;
     const auto replaced = take_name(circuit->spec.name);
     const bool preloaded =
         database.query("SELECT 1 FROM circuits WHERE id = ? AND preloaded", replaced).next();
-    database.run("INSERT INTO circuits (name, spec, added, preloaded) VALUES (?, ?, ?, ?)",
-                 circuit->spec.name, rpc::to_bytes(circuit->spec), unix_ms(), preloaded);
-    return [=, this, id = static_cast<CircuitId>(database.last_id())] {
+    const CircuitId id{context_.journal.draw_id("SELECT 1 FROM circuits WHERE id = ?")};
+    database.run("INSERT INTO circuits VALUES (?, ?, ?, ?, ?, ?)", id, circuit->spec.name,
+                 rpc::to_bytes(circuit->spec), hash, unix_ms(), preloaded);
+    return [=, this] {
       circuit->id = id;
       announce(circuit);
       if (replaced) {
@@ -158,7 +169,12 @@ void CircuitBook::tell_nodes(const FarmCircuit& circuit, bool preload) const {
   }
 }
 
-void CircuitBook::preload_on(const NodeBook::Visit& visit) const {
+void CircuitBook::preload_on(const NodeBook::Visit& visit, std::span<const std::uint32_t> pinned) const {
+  for (const std::uint32_t id : pinned) {
+    if (!context_.database.query("SELECT 1 FROM circuits WHERE id = ? AND preloaded AND name IS NOT NULL", id)
+             .next())
+      visit.peer.send(rpc::Evict{{}, CircuitId{id}});
+  }
   for (Rows rows = context_.database.query("SELECT id FROM circuits WHERE preloaded AND name IS NOT NULL");
        rows.next();)
     send_preload(visit, *circuits_.at(rows.number<CircuitId>(0)));

@@ -23,8 +23,8 @@ class CircuitBook {
   [[nodiscard]] std::shared_ptr<const FarmCircuit> require(const std::string& name) const;
   [[nodiscard]] std::shared_ptr<const FarmCircuit> by_id(CircuitId id) const { return circuits_.at(id); }
 
-  /// Asks a node that has joined to load the preloaded ones.
-  void preload_on(const NodeBook::Visit& visit) const;
+  /// Asks a node that has joined to load the preloaded ones, and to let go of the others that it has pinned.
+  void preload_on(const NodeBook::Visit& visit, std::span<const std::uint32_t> pinned) const;
 
   /// Drops those that have lost their name and their last job.
   void collect();

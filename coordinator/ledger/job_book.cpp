@@ -120,11 +120,14 @@ std::optional<JobId> JobBook::find_repeated(const std::string& name, const Diges
       "give this one another --id");
 }
 
+bool JobBook::answer_repeat(const Submission& submission, const rpc::Reply& reply) const {
+  const auto earlier = find_repeated(submission.job, submission.content());
+  if (earlier) reply(view::job(context_.database, *earlier));
+  return earlier.has_value();
+}
+
 void JobBook::submit(Submission submission, const rpc::Reply& reply) {
-  if (const auto earlier = find_repeated(submission.job, submission.content())) {
-    reply(view::job(context_.database, *earlier));
-    return;
-  }
+  if (answer_repeat(submission, reply)) return;
   const auto circuit = circuits_.require(submission.circuit);
   accept(std::move(submission), circuit, reply);
 }
@@ -137,6 +140,11 @@ void JobBook::accept(Submission submission, const std::shared_ptr<const FarmCirc
   if (submission.deadline < Seconds{} || submission.deadline > longest_duration)
     throw bad_input("the deadline is out of range");
   for (const Input& input : submission.inputs) check_input(input, submission, circuit->spec);
+  if (submission.inputs.size() > context_.options.max_queued)
+    throw bad_input(fmt::format("the job has {}, and the whole queue holds {}",
+                                format_count(submission.inputs.size(), "input"),
+                                format_count(context_.options.max_queued)),
+                    "split it, or raise max_queued in the coordinator's config");
   if (open_partitions_ + submission.inputs.size() > context_.options.max_queued) {
     throw environment_error(
         fmt::format("the queue is full: open jobs have {}, and the limit is {}",
@@ -166,8 +174,10 @@ void JobBook::accept(Submission submission, const std::shared_ptr<const FarmCirc
     if (const auto earlier = find_repeated(job->name, content))
       return [=, this] { answer(view::job(context_.database, *earlier)); };
     database.run(
-        "INSERT INTO jobs (name, content, circuit, circuit_name, curve, priority, partitions, submitted, "
-        "deadline) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO jobs (id, name, content, circuit, circuit_name, curve, priority, partitions, submitted, "
+        "deadline) "
+        "VALUES (max(?8 * 1000, 1 + ifnull((SELECT seq FROM sqlite_sequence WHERE name = 'jobs'), 0)), ?1, "
+        "?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)",
         job->name, content, circuit->id, circuit->spec.name, circuit->spec.shape.curve, job->spec.priority,
         job->spec.partitions, unix_ms(), deadline);
     job->spec.id = static_cast<JobId>(database.last_id());
@@ -191,6 +201,7 @@ void JobBook::accept(Submission submission, const std::shared_ptr<const FarmCirc
 
 void JobBook::retry(const std::string& failed, const std::string& name, const rpc::Reply& reply) {
   const JobId id = find(failed);
+  if (name == failed) throw bad_input("a retry is a new job, and needs an id of its own");
   Database& database = context_.database;
   if (!database.query("SELECT 1 FROM jobs WHERE id = ? AND state = ?", id, JobState::failed).next())
     throw bad_input(fmt::format("job {} has not failed, so there is nothing to retry", failed),
@@ -215,6 +226,7 @@ void JobBook::retry(const std::string& failed, const std::string& name, const rp
   submission.job = name;
   submission.deadline = {};
   drop_unused_blobs(submission);
+  if (answer_repeat(submission, reply)) return;
 
   // The circuit may have been added again to mend it. The inputs were packed for the first one's shape.
   const auto first = kept->second.circuit;

@@ -28,6 +28,7 @@ class JobBook {
 
  private:
   void reopen(const Rows& row);
+  [[nodiscard]] bool answer_repeat(const Submission& submission, const rpc::Reply& reply) const;
   void accept(Submission submission, const std::shared_ptr<const FarmCircuit>& circuit,
               const rpc::Reply& reply);
   void start(const std::shared_ptr<const FarmJob>& job, std::vector<std::uint32_t> settled);

@@ -3,22 +3,25 @@
 #include <fmt/core.h>
 #include <spdlog/spdlog.h>
 
+#include "base/random.hpp"
+
 namespace proofmill {
 namespace {
 
 constexpr std::int64_t format_version = 1;
 constexpr std::size_t max_changes_per_commit = 4'096;
 
-// AUTOINCREMENT keeps an id from being used twice. Times are Unix milliseconds; `spec` and `submission` are
-// messages of protocol/farm.capnp, and so are the enums' numbers.
+// Certificates and workers remember ids, so even a journal restored from a backup must not give one again:
+// those of circuits and nodes are drawn at random, and those of jobs follow the time. Times are Unix
+// milliseconds; `spec` and `submission` are messages of protocol/farm.capnp, and so are the enums' numbers.
 constexpr const char* schema = R"(
 BEGIN;
 CREATE TABLE circuits (
-  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  id INTEGER PRIMARY KEY,
   name TEXT UNIQUE,  -- NULL once it is replaced or removed; it stays for as long as a job needs it
-  spec BLOB NOT NULL, added INTEGER NOT NULL, preloaded INTEGER NOT NULL);
+  spec BLOB NOT NULL, verifying_hash BLOB NOT NULL, added INTEGER NOT NULL, preloaded INTEGER NOT NULL);
 CREATE TABLE nodes (
-  id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE, public_key TEXT NOT NULL,
+  id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, public_key TEXT NOT NULL,
   revoked INTEGER NOT NULL DEFAULT 0, draining INTEGER NOT NULL DEFAULT 0, quarantine TEXT,
   partitions_done INTEGER NOT NULL DEFAULT 0);
 CREATE TABLE jobs (
@@ -55,6 +58,13 @@ Journal::Journal(const std::string& path) : database_(path) {
       "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA "
       "journal_size_limit = 16777216");
   if (version == 0) database_.script(schema);
+}
+
+std::uint32_t Journal::draw_id(const char* taken) {
+  std::uint32_t id = 0;
+  while (id == 0 || database_.query(taken, id).next())
+    secure_random(std::as_writable_bytes(std::span(&id, 1)));
+  return id;
 }
 
 Journal::Then Journal::apply(const Entry& entry) {

@@ -31,6 +31,9 @@ class Journal {
   /// One that a peer asked for. If it fails, that is the reply, and it is dropped.
   void request(const rpc::Reply& reply, Change change) { waiting_.push_back({std::move(change), reply}); }
 
+  /// A random id above zero for which `taken`, a query with one parameter, finds no row.
+  [[nodiscard]] std::uint32_t draw_id(const char* taken);
+
   [[nodiscard]] std::size_t waiting() const { return waiting_.size(); }
 
   /// Calls `sync_first` and commits the oldest changes. False if the disk refused them.

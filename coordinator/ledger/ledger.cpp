@@ -74,8 +74,9 @@ rpc::Text Ledger::timeline(const std::deque<NodeTrace>& traces) const {
   return lines;
 }
 
-void Ledger::node_joined(NodeId node, NodeBook::Visit visit) {
-  circuits_.preload_on(visit);
+void Ledger::node_joined(NodeId node, const rpc::Peer& peer, const rpc::Join& request) {
+  NodeBook::Visit visit{peer, request.facts};
+  circuits_.preload_on(visit, request.pinned);
   nodes_.joined(node, std::move(visit));
 }
 

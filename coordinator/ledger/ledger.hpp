@@ -19,7 +19,7 @@ class Ledger {
 
   [[nodiscard]] rpc::Text timeline(const std::deque<NodeTrace>& traces) const;
 
-  void node_joined(NodeId node, NodeBook::Visit visit);
+  void node_joined(NodeId node, const rpc::Peer& peer, const rpc::Join& request);
   void node_changed(const decision::NodeChanged& change) { nodes_.changed(change); }
   void settled(Settled settled) { jobs_.settle(std::move(settled)); }
   void expired(JobId job) { jobs_.pass_deadline(job); }

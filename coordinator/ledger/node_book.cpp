@@ -30,12 +30,24 @@ void Roster::require_enrolled(NodeId node) const {
   const std::scoped_lock lock(mutex_);
   const auto found = standings_.find(node);
   if (found == standings_.end())
-    throw Error(ErrorKind::rejected, "the coordinator has forgotten this node",
-                "start it again to enrol it anew");
+    throw bad_input("the coordinator has forgotten this node", "start it again to enrol it anew");
   if (found->second == Standing::revoked) {
-    throw environment_error("this node has been revoked",
-                            "to let it back, run `proofmill node forget` and give it the new worker.toml");
+    throw Error(ErrorKind::rejected, "this node has been revoked",
+                "to let it back, run `proofmill node forget` and give it the new worker.toml");
   }
+}
+
+void Roster::arrive(NodeId node, std::uint64_t process) {
+  const std::scoped_lock lock(mutex_);
+  if (const auto other = present_.find(node); other != present_.end() && other->second != process)
+    throw environment_error(
+        "another process is joined with this node's certificate, as from a copy of its data folder");
+  present_.emplace(node, process);
+}
+
+void Roster::depart(NodeId node) {
+  const std::scoped_lock lock(mutex_);
+  present_.erase(present_.find(node));
 }
 
 NodeBook::NodeBook(LedgerContext& context, Roster& roster)
@@ -46,6 +58,7 @@ NodeBook::NodeBook(LedgerContext& context, Roster& roster)
        rows.next();) {
     const auto node = rows.number<NodeId>(0);
     roster_.set(node, rows.number<bool>(1) ? Roster::Standing::revoked : Roster::Standing::enrolled);
+    if (rows.number<bool>(1)) continue;
     context_.tell([node, draining = rows.number<bool>(2), reason = rows.text(3)](Dispatcher& dispatcher,
                                                                                  TimePoint now) {
       dispatcher.set_draining(node, draining, now);
@@ -68,8 +81,8 @@ std::string NodeBook::name_of(NodeId node) const {
 void NodeBook::enrol(const rpc::Enrol& request, const rpc::Reply& reply) {
   context_.journal.request(reply, [this, request, reply]() -> Journal::Then {
     if (!same_secret(request.token, token_)) {
-      throw environment_error("the join token is wrong",
-                              "`node revoke` replaces it; copy the coordinator's worker.toml again");
+      throw Error(ErrorKind::rejected, "the join token is wrong",
+                  "`node revoke` replaces it; copy the coordinator's worker.toml again");
     }
     check_name("node", request.name);
     Database& database = context_.database;
@@ -89,8 +102,8 @@ void NodeBook::enrol(const rpc::Enrol& request, const rpc::Reply& reply) {
           fmt::format("the farm has {} nodes, which is the limit", format_count(max_nodes)), "forget some");
 
     // Certifying can refuse the key, so it comes before the write.
-    Rows last = database.query("SELECT seq FROM sqlite_sequence WHERE name = 'nodes'");
-    const NodeId node = earlier.value_or(NodeId{last.next() ? last.number<std::uint32_t>(0) + 1 : 1});
+    const NodeId node =
+        earlier ? *earlier : NodeId{context_.journal.draw_id("SELECT 1 FROM nodes WHERE id = ?")};
     const std::string certificate = context_.options.authority.certify(
         request.public_key, {Role::worker, static_cast<std::uint32_t>(node)});
     if (!earlier)
@@ -107,7 +120,9 @@ void NodeBook::enrol(const rpc::Enrol& request, const rpc::Reply& reply) {
 void NodeBook::set_draining(const std::string& name, bool draining, const rpc::Reply& reply) {
   context_.journal.request(reply, [=, this]() -> Journal::Then {
     const NodeId node = find(name);
-    context_.database.run("UPDATE nodes SET draining = ? WHERE id = ?", draining, node);
+    if (context_.database.run("UPDATE nodes SET draining = ? WHERE id = ? AND NOT revoked", draining, node) ==
+        0)
+      throw bad_input(excerpt(name) + " has been revoked", "`proofmill node forget` frees its name");
     return [=, this] {
       context_.tell(
           [=](Dispatcher& dispatcher, TimePoint now) { dispatcher.set_draining(node, draining, now); });
@@ -124,18 +139,26 @@ void NodeBook::shut_out(NodeId node, Roster::Standing standing) {
 
 void NodeBook::revoke(const std::string& name, const rpc::Reply& reply) {
   const NodeId node = find(name);
-  // The token goes first: a crash in between must not leave a revoked host able to enrol.
-  const std::string token = random_hex(24);
-  write_secret_file(token_path(context_.options.state_folder), token + "\n");
-  token_ = token;
+  shut_out(node, Roster::Standing::revoked);
+  spdlog::warn("node {} is revoked", name);
+  const auto answer = [reply](rpc::Result result) {
+    if (const auto* error = std::get_if<Error>(&result))
+      result = environment_error(
+          error->what(), "it is shut out until the coordinator restarts; mend the disk, and revoke it again");
+    reply(std::move(result));
+  };
+  // The token goes before the journal: a crash in between must not leave a revoked host able to enrol.
+  const std::string token = token_ = random_hex(24);
+  try {
+    write_secret_file(token_path(context_.options.state_folder), token + "\n");
+  } catch (const Error& error) {
+    answer(error);
+    return;
+  }
   if (context_.options.on_new_token) context_.options.on_new_token(token);
-  context_.journal.request(reply, [=, this]() -> Journal::Then {
+  context_.journal.request(answer, [=, this]() -> Journal::Then {
     context_.database.run("UPDATE nodes SET revoked = 1 WHERE id = ?", node);
-    return [=, this] {
-      shut_out(node, Roster::Standing::revoked);
-      spdlog::warn("node {} is revoked, and the join token replaced", name);
-      reply(view::texts({{"node", name}, {"join_token", token}}));
-    };
+    return [=] { reply(view::texts({{"node", name}, {"join_token", token}})); };
   });
 }
 

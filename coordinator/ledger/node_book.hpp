@@ -15,13 +15,18 @@ class Roster {
 
   void set(NodeId node, Standing standing);
 
-  /// Throws `rejected` for a node that was forgotten, which may enrol again, and `environment` for a revoked
+  /// Throws `bad_input` for a node that was forgotten, which may enrol again, and `rejected` for a revoked
   /// one.
   void require_enrolled(NodeId node) const;
+
+  /// Counts a joined connection. Throws while another process has one under this node's certificate.
+  void arrive(NodeId node, std::uint64_t process);
+  void depart(NodeId node);
 
  private:
   mutable std::mutex mutex_;
   std::map<NodeId, Standing> standings_;
+  std::multimap<NodeId, std::uint64_t> present_;
 };
 
 /// The enrolled nodes, and the join token.

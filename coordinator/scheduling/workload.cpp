@@ -82,7 +82,13 @@ void Workload::note_forecast(const Forecast& forecast, const std::map<CircuitId,
 
 void Workload::note_keys(std::span<const KeyState> keys, const std::map<CircuitId, Circuit>& circuits,
                          TimePoint now) {
-  for (Berth& berth : berths_) berth.tier.reset();
+  // What did not fit beside a pinned key may fit once that is let go.
+  const auto pinned = std::ranges::count_if(keys, &KeyState::pinned);
+  const bool has_more_room = pinned < std::exchange(pinned_keys_, pinned);
+  for (Berth& berth : berths_) {
+    berth.tier.reset();
+    if (has_more_room) berth.too_large.reset();
+  }
   for (const KeyState& key : keys) {
     const auto circuit = circuits.find(key.circuit);
     if (circuit == circuits.end()) continue;

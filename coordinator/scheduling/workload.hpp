@@ -125,6 +125,7 @@ class Workload {
   void refresh(Berth& berth, const Circuit& circuit, TimePoint now) const;
 
   NodeFacts facts_;
+  std::ptrdiff_t pinned_keys_ = 0;
   Seconds round_trip_{};
   Ratios ratios_{1, 1, 1};
   std::vector<Berth> berths_;

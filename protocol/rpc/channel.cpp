@@ -47,7 +47,9 @@ kj::Own<kj::AsyncIoStream> dial(kj::AsyncIoContext& io, kj::TlsContext& tls, con
 }
 
 std::exception_ptr explain(const kj::Exception& exception, const std::string& address) {
-  if (const auto refusal = to_error(exception)) return std::make_exception_ptr(*refusal);
+  if (const auto refusal = to_error(exception))
+    return refusal->kind() == ErrorKind::rejected ? std::make_exception_ptr(Refused(*refusal))
+                                                  : std::make_exception_ptr(*refusal);
   const std::string_view text = exception.getDescription().cStr();
   if (text.find("certificate") != std::string_view::npos ||
       text.find("unknown ca") != std::string_view::npos) {
@@ -85,6 +87,8 @@ class Channel::Line {
     kj::evalNow([&] { return begin(request); })
         .catch_([this](kj::Exception&& exception) -> Result {
           if (auto refusal = to_error(exception)) return *refusal;
+          if (exception.getType() != kj::Exception::Type::DISCONNECTED)
+            return environment_error("a call to the coordinator failed: " + plain_cause(exception));
           channel_.close();
           return environment_error(
               fmt::format("lost the coordinator at {}: {}", channel_.address_, plain_cause(exception)));
@@ -186,6 +190,7 @@ std::future<Result> Channel::start(Request request) {
 }
 
 void Channel::raise(const Error& error) const {
+  if (error.kind() == ErrorKind::rejected) throw Refused(error);
   if (!open_) throw Unreachable(error.what());
   throw Error(error);
 }

@@ -27,6 +27,12 @@ class Stranger : public Error {
               "use the config that `proofmill init` wrote for that coordinator") {}
 };
 
+/// The coordinator has turned these credentials or this release away, and will again.
+class Refused : public Error {
+ public:
+  explicit Refused(const Error& cause) : Error(ErrorKind::environment, cause.what(), cause.hint()) {}
+};
+
 struct Dialling {
   Endpoint endpoint;
   Credentials credentials;
@@ -43,8 +49,8 @@ struct ChannelEvents {
 /// to use from any thread.
 class Channel {
  public:
-  /// Returns once both ends have accepted each other. Throws Unreachable, Stranger, or the Error that it was
-  /// refused with.
+  /// Returns once both ends have accepted each other. Throws Unreachable, Stranger, Refused, or another Error
+  /// that it was refused with.
   Channel(const Dialling& dialling, Port port, ChannelEvents events = {});
   Channel(const Channel&) = delete;
   Channel& operator=(const Channel&) = delete;

@@ -121,7 +121,9 @@ void fields(auto& io, Pace& x) {
 
 void fields(auto& io, Hello& x) { io("versions", x.versions); }
 void fields(auto& io, Enrol& x) { io("token", x.token)("name", x.name)("publicKey", x.public_key); }
-void fields(auto& io, Join& x) { io("facts", x.facts)("held", x.held, 100'000); }
+void fields(auto& io, Join& x) {
+  io("facts", x.facts)("held", x.held, 100'000)("pinned", x.pinned, 100'000)("process", x.process);
+}
 void fields(auto& io, Report& x) { io("report", x.report); }
 void fields(auto& io, Deliver& x) { io("result", x.result)("input", x.input); }
 void fields(auto& io, GetManifest& x) { io("blob", x.blob); }

@@ -28,11 +28,12 @@ using Call = capnp::CallContext<capnp::DynamicStruct, capnp::DynamicStruct>;
 void require_common_version(const Versions& theirs) {
   const Versions ours = own_versions();
   if (theirs.oldest <= ours.newest && ours.oldest <= theirs.newest) return;
-  throw environment_error(fmt::format("the coordinator (release {}) speaks versions {} to {} of the "
-                                      "protocol, and this program (release {}) speaks {} to {}",
-                                      ours.release, ours.oldest, ours.newest, printable(theirs.release),
-                                      theirs.oldest, theirs.newest),
-                          "upgrade the older one; upgrade a coordinator before its workers");
+  throw Error(ErrorKind::rejected,
+              fmt::format("the coordinator (release {}) speaks versions {} to {} of the "
+                          "protocol, and this program (release {}) speaks {} to {}",
+                          ours.release, ours.oldest, ours.newest, printable(theirs.release), theirs.oldest,
+                          theirs.newest),
+              "upgrade the older one; upgrade a coordinator before its workers");
 }
 
 void require_allowed(const Request& request, Role role, Port port) {
@@ -41,7 +42,8 @@ void require_allowed(const Request& request, Role role, Port port) {
         if constexpr (requires { R::role; }) {
           constexpr const char* holders[] = {"a worker that has yet to enrol", "a worker", "a client"};
           if (R::role != role) {
-            throw environment_error(
+            throw Error(
+                ErrorKind::rejected,
                 fmt::format("these credentials are those of {}, and only {} may call {}",
                             holders[static_cast<int>(role)], holders[static_cast<int>(R::role)], R::method),
                 "commands take client.toml, and workers take worker.toml");

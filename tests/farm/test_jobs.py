@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import signal
 import sqlite3
 
 from circuits import signals
@@ -252,3 +253,57 @@ def test_a_slow_node_takes_its_share_and_does_not_hold_up_the_end(farm):
     with sqlite3.connect(farm.state / "journal.sqlite") as journal:
         last = [node for (node,) in journal.execute("SELECT node FROM results ORDER BY turn DESC LIMIT 3")]
     assert last.count("slow") <= 1
+
+
+def test_a_failed_job_deletes_nothing_and_says_which_proofs_are_not_its_own(farm, tmp_path):
+    out = tmp_path / "out"
+    inputs = farm.witnesses(2)
+    assert (
+        farm.run("submit", "chain", *inputs, "--out", out, "--deadline", "1ms", "--id", "a").returncode == 1
+    )
+    fails(farm.run("retry", "a", "--id", "a"), 2, "an id of its own")
+    farm.worker("w")
+    succeeds(farm.run("retry", "a", "--out", out))
+    assert "also holds 2 proofs that this job did not make" in farm.run("wait", "a", "--out", out).stderr
+    farm.check_proof(out / "1", signals(1001))
+
+
+def test_a_client_that_is_stopped_names_the_job_that_goes_on(farm, tmp_path):
+    farm.worker("a", "--pause-ms", 200)
+    out = tmp_path / "out"
+    client = farm.spawn("submit", *farm.command("submit", "chain", *farm.witnesses(100), "--out", out))
+    until(lambda: any(out.glob("*/proof.json")), "the first proof")
+    client.terminate()
+    client.ends(-signal.SIGTERM, f"job {farm.ask('jobs')['jobs'][0]['id']} goes on")
+
+
+def test_evicting_a_pinned_key_makes_room_and_reaches_a_node_that_was_away(unstarted, relay):
+    def used():
+        return farm.node("a")["memory_used_bytes"]
+
+    def is_pinned():
+        return any(key["pinned"] and key["tier"] in ("host", "card") for key in farm.node("a")["keys"])
+
+    farm = unstarted.start(lease="3s").add("long").add("long", name="twin")
+    worker = farm.worker("a")
+    idle = until(used, "a report")
+    farm.ask("circuit", "preload", "long")
+    until(is_pinned, "the key to load")
+    budget = idle + (used() - idle) * 3 // 2
+    worker.crash()
+    farm.worker("a", memory=budget, coordinator=relay.address)
+    until(is_pinned, "the key to load")
+    job = farm.submit([farm.circuits / "long/witness.wtns"], circuit="twin")
+    assert "whose budget is" in farm.collect(job)[0].stderr
+
+    farm.ask("circuit", "evict", "long")
+    until(lambda: not is_pinned(), "the key to go")
+    succeeds(farm.collect(farm.ask("retry", job)["id"])[0])
+
+    farm.ask("circuit", "preload", "long")
+    until(is_pinned, "the key to load")
+    relay.cut()
+    farm.until_state("a", "lost")
+    farm.ask("circuit", "evict", "long")
+    relay.up = True
+    until(lambda: farm.node("a")["keys"] and not is_pinned(), "the key to go")

@@ -1,6 +1,7 @@
 """Configs, credentials and strangers."""
 
 import re
+import shutil
 import socket
 import sqlite3
 import ssl
@@ -10,6 +11,7 @@ from contextlib import ExitStack, closing, suppress
 
 import pytest
 from farm import Farm, configure, free_ports, until
+from relay import shut
 from tools import BUILD, fails, proofmill, run, succeeds
 
 
@@ -243,3 +245,45 @@ def test_the_benchmarks_of_a_farm_check_their_proofs(farm, tmp_path):
     words = ["--partitions", 600, "--queued", 1000, "--idle", 1, "--dir", tmp_path, "--port", free_ports()]
     report = succeeds(run(BUILD / "proofmill", "bench", "coordinator", *words, "--json")).stdout
     assert '"proofs_verified":599,"invalid_sent":1,"invalid_caught":1' in report
+
+
+def test_a_restored_backup_takes_no_node_or_circuit_for_another(farm, tmp_path):
+    def restart(source, target):
+        farm.coordinator.crash()
+        shutil.rmtree(target, ignore_errors=True)
+        shutil.copytree(source, target)
+        farm.start()
+
+    farm.worker("old")
+    restart(farm.state, tmp_path / "backup")
+    farm.add("long", name="second")
+    succeeds(farm.collect(farm.submit([farm.circuits / "long/witness.wtns"], circuit="second"))[0])
+    farm.worker("later").crash()
+    restart(tmp_path / "backup", farm.state)
+
+    farm.add("chain", name="second")
+    inputs = farm.witnesses(2)
+    farm.finishes(farm.submit(inputs, circuit="second"), inputs)
+    farm.worker("fresh").crash()
+    farm.worker("later")
+    assert farm.node("fresh")["state"] == "lost"
+
+
+def test_a_copy_of_a_worker_waits_for_the_first_to_go(farm, tmp_path):
+    first = farm.worker("a")
+    shutil.copytree(tmp_path / "a", tmp_path / "clone")
+    clone = farm.launch("a", host="clone")
+    clone.says("another process is joined")
+    assert first.log.count("joined the farm") == 1
+    first.crash()
+    clone.says("joined the farm")
+
+
+def test_a_worker_that_cannot_reach_the_bulk_port_says_so_and_takes_no_work(farm, relay):
+    shut(relay.listeners[1])
+    farm.launch("a", coordinator=relay.address).says(f"127.0.0.1:{relay.port + 2}")
+    assert farm.node("a")["state"] == "lost"
+
+
+def test_a_worker_refuses_a_budget_below_its_own_size(farm):
+    farm.launch("a", memory="1MiB").ends(2, "the memory budget is 1.0 MiB")

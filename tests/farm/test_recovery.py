@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from circuits import signals
 from farm import Farm, configure, until
-from tools import fails, load, run, save, succeeds
+from tools import Container, fails, load, run, save, succeeds
 
 
 def test_a_killed_workers_partitions_run_elsewhere(farm):
@@ -359,3 +359,31 @@ def test_three_hosts_outlast_a_cut_link(hosts, tmp_path, circuits):
         assert sum(farm.partitions_done().values()) == 100
     finally:
         farm.close()
+
+
+def test_a_verifying_key_that_changed_on_disk_is_never_used(farm):
+    blob = farm.state / "blobs" / farm.ask("circuit", "list")["circuits"][0]["key_hash"]
+    inputs = farm.witnesses(1)
+    job = farm.submit(inputs)
+    farm.coordinator.crash()
+    Container(blob).put(3, 64, 0, 64).save(
+        blob
+    )  # The signal's point becomes infinity, which is on the curve.
+    result, _ = farm.start().collect(job)
+    assert result.returncode == 1
+    assert "its verifying key has changed" in result.stderr
+    farm.add().worker("a")
+    farm.finishes(farm.ask("retry", job)["id"], inputs)
+
+
+def test_a_proof_that_cannot_be_checked_for_the_moment_waits(farm, switch):
+    worker = farm.worker("a", "--fault", "hang", "--while-exists", switch)
+    inputs = farm.witnesses(1)
+    job = farm.submit(inputs)
+    until(lambda: farm.node("a")["counters"].get("buffers_made"), "the synthesis")
+    succeeds(run("prlimit", "--pid", farm.coordinator.pid, "--nofile=3:"))
+    switch.unlink()
+    farm.coordinator.says("waits to be checked")
+    worker.freeze()
+    succeeds(run("prlimit", "--pid", farm.coordinator.pid, "--nofile=1024:"))
+    farm.finishes(job, inputs)

@@ -1,7 +1,10 @@
 #include "worker/link/bulk_line.hpp"
 
+#include <spdlog/spdlog.h>
+
 #include <deque>
 
+#include "base/text.hpp"
 #include "protocol/rpc/backoff.hpp"
 
 namespace proofmill {
@@ -31,13 +34,14 @@ std::shared_ptr<rpc::Channel> BulkLine::connection() {
 }
 
 void BulkLine::persist(const std::function<void(rpc::Channel&)>& body, const std::stop_token& stop) {
+  bool warned = false;
   for (rpc::Backoff backoff;; backoff.wait(stop)) {
     require_wanted(stop);
     try {
       body(*connection());
       return;
-    } catch (const rpc::Unreachable&) {
-      continue;
+    } catch (const rpc::Unreachable& error) {
+      if (!std::exchange(warned, true)) spdlog::warn("a transfer waits: {}", printable(error.what()));
     }
   }
 }

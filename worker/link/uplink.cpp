@@ -22,7 +22,9 @@ Uplink::Uplink(LinkOptions options, NodeFacts facts)
     : options_(std::move(options)),
       facts_(std::move(facts)),
       enrolment_(options_),
-      sources_(options_, enrolment_) {}
+      sources_(options_, enrolment_) {
+  secure_random(std::as_writable_bytes(std::span(&process_, 1)));
+}
 
 std::optional<std::string> Uplink::run(NodeControl& node, const std::stop_token& drain) {
   const ScopeExit closer([this] { sources_.close(); });
@@ -39,30 +41,34 @@ void Uplink::stay_joined(NodeControl& node) {
   for (rpc::Backoff backoff; !should_stop(unreachable_since);
        backoff.wait(leaving_.stop_requested() ? std::stop_token{} : leaving_.get_token())) {
     const unsigned joins = joins_;
-    std::string problem;
-    try {
-      if (!enrolment_.has_certificate()) enrolment_.enrol();
-      visit(node);
-      return;
-    } catch (const rpc::Unreachable& error) {
-      problem = error.what();
-    } catch (const rpc::Stranger& error) {
-      if (joins_ == 0)
-        throw;  // Later, it is not the config that is wrong, and the coordinator may come back.
-      problem = error.what();
-    } catch (const Error& error) {
-      // A node that was forgotten while it was stopped enrols anew. One that is forgotten as it runs stops.
-      if (error.kind() != ErrorKind::rejected) throw;
-      if (joins_ > 0) throw environment_error(error.what(), error.hint());
-      enrolment_.discard();
-      problem = error.what();
-    }
+    const auto problem = try_visit(node);
+    if (!problem) return;
     if (joins_ > joins) {
       backoff.reset();
       unreachable_since = steady_now();
     }
-    if (joins_ > joins || problem != last_problem) spdlog::warn("{}; trying again", printable(problem));
-    last_problem = problem;
+    if (joins_ > joins || *problem != last_problem) spdlog::warn("{}; trying again", printable(*problem));
+    last_problem = *problem;
+  }
+}
+
+std::optional<std::string> Uplink::try_visit(NodeControl& node) {
+  try {
+    if (!enrolment_.has_certificate()) enrolment_.enrol();
+    visit(node);
+    return std::nullopt;
+  } catch (const rpc::Refused&) {
+    throw;
+  } catch (const rpc::Stranger& error) {
+    if (joins_ == 0) throw;  // Later, it is not the config that is wrong, and the coordinator may come back.
+    return error.what();
+  } catch (const Error& error) {
+    if (error.kind() == ErrorKind::environment) return error.what();
+    if (!enrolment_.has_certificate()) throw;
+    // A node that was forgotten while it was stopped enrols anew. One that is forgotten as it runs stops.
+    if (joins_ > 0) throw environment_error(error.what(), error.hint());
+    enrolment_.discard();
+    return error.what();
   }
 }
 
@@ -82,6 +88,8 @@ void Uplink::visit(NodeControl& node) {
                           const std::scoped_lock lock(mutex_);
                           changed_.notify_all();
                         }});
+  // A node that could not fetch would take work and never do it.
+  rpc::Channel(enrolment_.dialling(), Port::bulk).close();
   const ScopeExit part([this] {
     const std::scoped_lock lock(mutex_);
     channel_ = nullptr;
@@ -100,7 +108,7 @@ void Uplink::visit(NodeControl& node) {
 // Under one lock, so that every result is either among those that it names or sent behind it.
 std::future<rpc::Result> Uplink::join(rpc::Channel& channel) {
   const std::scoped_lock lock(mutex_);
-  rpc::Join request{{}, facts_};
+  rpc::Join request{{}, facts_, {}, {pinned_.begin(), pinned_.end()}, process_};
   for (const auto& [attempt, held] : held_) request.held.push_back({attempt, held.partition});
   auto answer = channel.start(std::move(request));
   channel_ = &channel;
@@ -134,9 +142,13 @@ void Uplink::take(NodeControl& node, rpc::Request request) {
     node.set_pace(std::move(pace->pace));
   } else if (const auto* preload = std::get_if<rpc::Preload>(&request)) {
     node.preload(preload->id, sources_.circuit(preload->id, preload->circuit));
+    const std::scoped_lock lock(mutex_);
+    pinned_.insert(static_cast<std::uint32_t>(preload->id));
   } else if (const auto* evict = std::get_if<rpc::Evict>(&request)) {
     node.evict(evict->id);
     sources_.forget(evict->id);
+    const std::scoped_lock lock(mutex_);
+    pinned_.erase(static_cast<std::uint32_t>(evict->id));
   }
 }
 

@@ -41,6 +41,9 @@ class Uplink {
   /// Returns once it is drained. Throws Unreachable if the connection breaks first.
   void visit(NodeControl& node);
   [[nodiscard]] std::future<rpc::Result> join(rpc::Channel& channel);
+
+  /// Enrols if it must, and visits. Returns what went wrong, if that may pass.
+  [[nodiscard]] std::optional<std::string> try_visit(NodeControl& node);
   void stay_joined(NodeControl& node);
   void take(NodeControl& node, rpc::Request request);
   void start(NodeControl& node, const rpc::Assign& assignment);
@@ -56,11 +59,13 @@ class Uplink {
   RemoteSources sources_;
   std::stop_source leaving_;
   unsigned joins_ = 0;
+  std::uint64_t process_ = 0;
 
   std::mutex mutex_;
   std::condition_variable changed_;
   rpc::Channel* channel_ = nullptr;  ///< While it is joined.
   std::map<AttemptId, Held> held_;
+  std::set<std::uint32_t> pinned_;
   std::optional<std::string> given_up_;
 };
 
