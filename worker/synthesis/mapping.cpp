@@ -15,8 +15,9 @@ Mapping::Mapping(std::size_t bytes, int protection, int flags, int descriptor) {
   void* const start = mmap(nullptr, bytes, protection, flags, descriptor, 0);
   if (start == MAP_FAILED) {
     const std::string cause = std::generic_category().message(errno);
-    throw environment_error("cannot map " + format_bytes(bytes) + " for a witness program: " + cause,
-                            protection == PROT_NONE ? "it needs addresses, not memory: check `ulimit -v`" : "");
+    throw environment_error(
+        "cannot map " + format_bytes(bytes) + " for a witness program: " + cause,
+        protection == PROT_NONE ? "it needs addresses, not memory: check `ulimit -v`" : "");
   }
   madvise(start, bytes, MADV_DONTDUMP);
   bytes_ = {static_cast<std::byte*>(start), bytes};

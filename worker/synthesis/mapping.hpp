@@ -6,8 +6,8 @@
 
 namespace proofmill {
 
-/// Pages that go back to the kernel with their owner. A helper keeps a job's secrets in these and never on the
-/// heap, so nothing of one job is left for the next. They are left out of core dumps.
+/// Pages that go back to the kernel with their owner. A helper keeps a job's secrets in these and never on
+/// the heap, so nothing of one job is left for the next. They are left out of core dumps.
 class Mapping {
  public:
   Mapping() = default;

@@ -27,7 +27,8 @@ std::span<char> as_bytes(std::span<char> text) {
   if (!start.starts_with("\xff\xfe") && !start.starts_with("\xfe\xff")) return text;
   const std::size_t low = start.starts_with("\xff") ? 0 : 1;
   std::size_t size = 0;
-  for (std::size_t i = 2; i + 1 < text.size(); i += 2) text[size++] = text[i + 1 - low] == 0 ? text[i + low] : '?';
+  for (std::size_t i = 2; i + 1 < text.size(); i += 2)
+    text[size++] = text[i + 1 - low] == 0 ? text[i + low] : '?';
   return text.first(size);
 }
 
@@ -72,8 +73,8 @@ class Reader {
   }
 
   [[nodiscard]] Error malformed(std::string_view expected) const {
-    return bad_input(fmt::format("{} is not valid JSON: expected {} at line {}, column {}", *file_name_, expected,
-                                 line_, at_ - line_start_ + 1));
+    return bad_input(fmt::format("{} is not valid JSON: expected {} at line {}, column {}", *file_name_,
+                                 expected, line_, at_ - line_start_ + 1));
   }
 
   [[nodiscard]] Error wrong(const std::string& name, std::string_view what) const {
@@ -113,7 +114,8 @@ class Reader {
 
   void read_scalar(const std::string& name) {
     const bool is_quoted = peek() == '"';
-    std::string_view word = is_quoted ? read_string() : rest().substr(0, rest().find_first_of(",:[]{}\" \t\r\n"));
+    std::string_view word =
+        is_quoted ? read_string() : rest().substr(0, rest().find_first_of(",:[]{}\" \t\r\n"));
     if (!is_quoted) {
       if (word.empty()) throw malformed("a value");
       at_ += word.size();
@@ -121,7 +123,8 @@ class Reader {
       if (word == "true") word = "1";
       if (word == "false") word = "0";
     }
-    if (word.empty()) throw wrong(name, fmt::format("an empty string on line {}, where an integer belongs", line_));
+    if (word.empty())
+      throw wrong(name, fmt::format("an empty string on line {}, where an integer belongs", line_));
     with_curve(curve_, [&]<class Curve>(Curve) {
       using Fr = typename Curve::Fr;
       const std::optional<Fr> value = is_quoted ? quoted_integer<Fr>(word) : bare_integer<Fr>(word);
@@ -133,7 +136,8 @@ class Reader {
 
   template <class ReadItem>
   void read_list(char closing, unsigned depth, const ReadItem& read_item) {
-    if (depth >= max_depth) throw bad_input(fmt::format("{} nests more than {} deep", *file_name_, max_depth));
+    if (depth >= max_depth)
+      throw bad_input(fmt::format("{} nests more than {} deep", *file_name_, max_depth));
     ++at_;
     if (take(closing)) return;
     do {
@@ -179,7 +183,8 @@ class Reader {
   void refuse_overlap(const std::string& name) const {
     for (std::size_t end = 0; (end = name.find_first_of(".[", end + 1)) != std::string::npos;) {
       const auto whole = keys_.find(name.substr(0, end));
-      if (whole != keys_.end() && whole->second) throw wrong(name, "twice: also as a part of " + excerpt(whole->first));
+      if (whole != keys_.end() && whole->second)
+        throw wrong(name, "twice: also as a part of " + excerpt(whole->first));
     }
   }
 

@@ -14,8 +14,8 @@ struct InputSignal {
   std::size_t count = 0;
 };
 
-/// Reads the text of an input.json, which it overwrites. The values go to `values` in their order, reduced, as
-/// far as there is room. They are kept nowhere else, and no error shows one.
+/// Reads the text of an input.json, which it overwrites. The values go to `values` in their order, reduced,
+/// as far as there is room. They are kept nowhere else, and no error shows one.
 [[nodiscard]] std::vector<InputSignal> read_input(std::span<char> text, const std::string& file_name,
                                                   CurveId curve, std::span<U256> values);
 

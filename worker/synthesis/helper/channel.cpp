@@ -13,7 +13,8 @@ namespace {
 
 /// Room for one descriptor beside a message.
 struct Envelope {
-  explicit Envelope(std::span<const std::byte> bytes) : part{const_cast<std::byte*>(bytes.data()), bytes.size()} {
+  explicit Envelope(std::span<const std::byte> bytes)
+      : part{const_cast<std::byte*>(bytes.data()), bytes.size()} {
     message.msg_iov = &part;
     message.msg_iovlen = 1;
   }
@@ -76,7 +77,8 @@ void Channel::read(std::span<std::byte> content, Descriptor* file) {
     await(POLLIN);
     Envelope envelope(content);
     if (file != nullptr) envelope.make_room();
-    const std::size_t count = moved(recvmsg(socket_.get(), &envelope.message, MSG_DONTWAIT | MSG_CMSG_CLOEXEC));
+    const std::size_t count =
+        moved(recvmsg(socket_.get(), &envelope.message, MSG_DONTWAIT | MSG_CMSG_CLOEXEC));
     if (count > 0 && file != nullptr && envelope.message.msg_controllen > 0) {
       int number = -1;
       std::memcpy(&number, &envelope.control[CMSG_LEN(0)], sizeof number);

@@ -57,7 +57,8 @@ Descriptor spawn(pid_t& id) {
   posix_spawnattr_setsigmask(&attributes, &blocked);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
 
-  if (error == 0) error = posix_spawn(&id, "/proc/self/exe", &files, &attributes, arguments.data(), environment.data());
+  if (error == 0)
+    error = posix_spawn(&id, "/proc/self/exe", &files, &attributes, arguments.data(), environment.data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&files);
   if (error != 0) throw cannot_start(error);

@@ -41,7 +41,8 @@ void end_with(int channel) {
 /// When memory runs out, the kernel should take a helper and spare the node.
 void be_killed_first() {
   const Descriptor score(open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC));
-  if (score) [[maybe_unused]] const ssize_t written = write(score.get(), "1000", 4);
+  if (score) [[maybe_unused]]
+    const ssize_t written = write(score.get(), "1000", 4);
 }
 
 void filter_system_calls() {
@@ -49,7 +50,8 @@ void filter_system_calls() {
   std::vector<sock_filter> filter;
   const auto load = [&](std::uint32_t offset) { filter.push_back({BPF_LD | BPF_W | BPF_ABS, 0, 0, offset}); };
   const auto answer_if = [&](bool equal, std::uint32_t value, std::uint32_t answer) {
-    filter.push_back({BPF_JMP | BPF_JEQ | BPF_K, static_cast<std::uint8_t>(!equal), static_cast<std::uint8_t>(equal), value});
+    filter.push_back({BPF_JMP | BPF_JEQ | BPF_K, static_cast<std::uint8_t>(!equal),
+                      static_cast<std::uint8_t>(equal), value});
     filter.push_back({BPF_RET | BPF_K, 0, 0, answer});
   };
 
@@ -57,10 +59,11 @@ void filter_system_calls() {
   answer_if(false, architecture, refuse);
   load(offsetof(seccomp_data, nr));
   for (const int number :
-       {SYS_ppoll, SYS_recvmsg, SYS_sendmsg, SYS_pread64, SYS_close, SYS_mmap, SYS_munmap, SYS_mprotect, SYS_madvise,
-        SYS_mremap, SYS_brk, SYS_futex, SYS_rt_sigaction, SYS_rt_sigprocmask, SYS_rt_sigreturn, SYS_sigaltstack,
-        SYS_restart_syscall, SYS_clock_gettime, SYS_getpid, SYS_gettid, SYS_rseq, SYS_set_robust_list, SYS_exit,
-        SYS_exit_group}) {
+       {SYS_ppoll,       SYS_recvmsg,         SYS_sendmsg,       SYS_pread64,        SYS_close,
+        SYS_mmap,        SYS_munmap,          SYS_mprotect,      SYS_madvise,        SYS_mremap,
+        SYS_brk,         SYS_futex,           SYS_rt_sigaction,  SYS_rt_sigprocmask, SYS_rt_sigreturn,
+        SYS_sigaltstack, SYS_restart_syscall, SYS_clock_gettime, SYS_getpid,         SYS_gettid,
+        SYS_rseq,        SYS_set_robust_list, SYS_exit,          SYS_exit_group}) {
     answer_if(true, static_cast<std::uint32_t>(number), SECCOMP_RET_ALLOW);
   }
   // It may signal itself, to die of a fault.
@@ -72,7 +75,8 @@ void filter_system_calls() {
   // Without SPEC_ALLOW, kernels before 5.16 slow every load of a filtered process.
   const sock_fprog program{static_cast<unsigned short>(filter.size()), filter.data()};
   prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
-  syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_TSYNC | SECCOMP_FILTER_FLAG_SPEC_ALLOW, &program);
+  syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_TSYNC | SECCOMP_FILTER_FLAG_SPEC_ALLOW,
+          &program);
 }
 
 }  // namespace

@@ -1,8 +1,8 @@
 // Steps to x86-64, each by a fixed pattern. A witness program spends its time in the field's functions, which
 // are native, so allocating registers for the code between their calls would gain little.
 //
-// Functions follow the C calling convention. r15 holds the memory's address and rbp the frame's, and an address
-// in the memory is always made by a 32-bit instruction, which is what confines it.
+// Functions follow the C calling convention. r15 holds the memory's address and rbp the frame's, and an
+// address in the memory is always made by a 32-bit instruction, which is what confines it.
 
 #include <algorithm>
 #include <bit>
@@ -115,7 +115,8 @@ class Compiler {
     const std::uint32_t locals = routine.variables - routine.parameters - 1;
     out_.set(rax, 0);
     if (locals <= 32) {
-      for (std::uint32_t i = 1; i <= locals; ++i) out_.on(mov_to, true, rax, place_of(routine.parameters + i));
+      for (std::uint32_t i = 1; i <= locals; ++i)
+        out_.on(mov_to, true, rax, place_of(routine.parameters + i));
       return;
     }
     out_.on(lea, true, rdi, place_of(routine.variables - 1));
@@ -186,7 +187,8 @@ class Compiler {
     constexpr std::array<Opcode, 4> extending_zero{movzx_byte, 0x0fb7, mov_from, mov_from};
     const bool is_signed = step.op == Op::load_s;
     const auto size = static_cast<std::size_t>(std::countr_zero(step.bytes));
-    out_.on((is_signed ? extending_sign : extending_zero)[size], is_signed || step.bytes == 8, rax, locate(step));
+    out_.on((is_signed ? extending_sign : extending_zero)[size], is_signed || step.bytes == 8, rax,
+            locate(step));
   }
 
   void store(const Step& step) {

@@ -3,8 +3,8 @@
 // A function as a flat list of steps over numbered 64-bit slots: the form that the compiler and the
 // interpreter share. Slot 0 holds zero, and the parameters, the locals and the operand stack follow.
 //
-// An operand is a slot plus a constant. Nearly all of circom's own arithmetic is `base + 40 · constant`, which
-// so takes no step at all. The upper half of an i32 is arbitrary, and whatever reads one drops it.
+// An operand is a slot plus a constant. Nearly all of circom's own arithmetic is `base + 40 · constant`,
+// which so takes no step at all. The upper half of an i32 is arbitrary, and whatever reads one drops it.
 
 #include <cstdint>
 #include <vector>
