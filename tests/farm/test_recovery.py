@@ -2,6 +2,7 @@
 
 import os
 import random
+import shutil
 import signal
 import subprocess
 import time
@@ -318,6 +319,8 @@ def test_a_worker_with_a_full_disk_leaves_the_work_to_others(farm, small_disk):
 @pytest.fixture
 def hosts():
     """Three network namespaces. The first has a link to each of the others, and none leads anywhere else."""
+    if not shutil.which("ip"):
+        pytest.skip("network namespaces need `ip`, from iproute2")
     names = [f"proofmill-{os.getpid()}-{host}" for host in range(3)]
     try:
         steps = [f"netns add {name}" for name in names] + [f"-n {name} link set lo up" for name in names]
