@@ -1,12 +1,11 @@
 #include <fcntl.h>
-#include <spdlog/sinks/stdout_sinks.h>
-#include <spdlog/spdlog.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <cstdio>
 
 #include "base/file_error.hpp"
+#include "base/log.hpp"
 #include "base/text.hpp"
 #include "cli/command.hpp"
 #include "worker/synthesis/witness_program.hpp"
@@ -30,20 +29,22 @@ void report_vanished_input(int /*signal*/) {
 }
 
 void run(int count, const char* const* arguments) {
+  open_log();
   occupy_closed_standard_streams();
   std::signal(SIGBUS, report_vanished_input);
   // A closed pipe or a limit on file size should be an error with a cause, not a death by signal.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
-  spdlog::set_default_logger(spdlog::stderr_logger_mt("proofmill"));
-  spdlog::set_pattern("%l: %v");
-  spdlog::set_level(spdlog::level::warn);
 
   run_command_line(count, arguments);
   if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) throw file_error("write", "standard output");
 }
 
 int report(const Error& error) {
+  if (log_format() == LogFormat::json) {
+    write_log(LogLevel::error, {}, error.what() + (error.hint().empty() ? "" : "; " + error.hint()));
+    return static_cast<int>(error.kind());
+  }
   std::string text = "error: " + printable(error.what()) + "\n";
   if (!error.hint().empty()) text += "       " + printable(error.hint()) + "\n";
   std::fputs(text.c_str(), stderr);

@@ -7,6 +7,7 @@
 
 #include <array>
 #include <charconv>
+#include <cmath>
 #include <memory>
 
 #include "base/error.hpp"
@@ -17,6 +18,9 @@ namespace proofmill {
 namespace {
 
 constexpr std::array<std::string_view, 3> role_prefixes{"guest ", "worker ", "client "};
+
+/// A certificate starts this long before it is made, for hosts whose clocks are behind.
+constexpr std::time_t backdating_seconds = 365 * 86'400;
 
 using Key = std::unique_ptr<EVP_PKEY, decltype(&EVP_PKEY_free)>;
 using Certificate = std::unique_ptr<X509, decltype(&X509_free)>;
@@ -52,6 +56,34 @@ std::string to_pem(const Write& write) {
   return {text, static_cast<std::size_t>(size)};
 }
 
+Certificate require_certificate(const std::string& text) {
+  Certificate certificate = read_certificate(text);
+  if (!certificate) throw bad_input("the certificate is not one in PEM");
+  return certificate;
+}
+
+std::time_t to_unix(const ASN1_TIME* time) {
+  std::tm parts{};
+  require(ASN1_TIME_to_tm(time, &parts) == 1);
+  return timegm(&parts);
+}
+
+/// Gives it a serial number and its dates, and signs it.
+std::string sign(const Authority& authority, X509* made, Seconds lifetime) {
+  const Key signer = read_private_key(authority.key);
+  const std::time_t now = std::time(nullptr);
+  std::time_t end = now + static_cast<std::time_t>(std::ceil(lifetime.count()));
+  if (const Certificate parent = read_certificate(authority.certificate))
+    end = std::min(end, to_unix(X509_get0_notAfter(parent.get())));
+  std::uint64_t serial = 0;
+  secure_random(std::as_writable_bytes(std::span(&serial, 1)));
+  require(signer && ASN1_INTEGER_set_uint64(X509_get_serialNumber(made), serial | 1) == 1 &&
+          ASN1_TIME_set(X509_getm_notBefore(made), now - backdating_seconds) != nullptr &&
+          ASN1_TIME_set(X509_getm_notAfter(made), end) != nullptr &&
+          X509_sign(made, signer.get(), EVP_sha256()) > 0);
+  return to_pem([&](BIO* out) { return PEM_write_bio_X509(out, made); });
+}
+
 struct Extension {
   int id;
   std::string value;
@@ -59,22 +91,15 @@ struct Extension {
 
 /// With no certificate in `authority`, it signs itself.
 std::string issue(const Authority& authority, const std::string& public_key, const std::string& name,
-                  std::initializer_list<Extension> extensions) {
+                  Seconds lifetime, std::initializer_list<Extension> extensions) {
   const Key subject_key(from_pem(public_key, PEM_read_bio_PUBKEY), EVP_PKEY_free);
   if (!subject_key) throw bad_input("the public key cannot be read");
-  const Key signer = read_private_key(authority.key);
   const Certificate parent = read_certificate(authority.certificate);
   const Certificate made(X509_new(), X509_free);
-  require(signer && made);
+  require(made != nullptr);
   X509* const issuer = parent ? parent.get() : made.get();
 
-  std::uint64_t serial = 0;
-  secure_random(std::as_writable_bytes(std::span(&serial, 1)));
-  // It starts a year back, for hosts whose clocks are behind. Nodes are shut out by name, not by expiry.
   require(X509_set_version(made.get(), X509_VERSION_3) == 1 &&
-          ASN1_INTEGER_set_uint64(X509_get_serialNumber(made.get()), serial | 1) == 1 &&
-          X509_time_adj_ex(X509_getm_notBefore(made.get()), -365, 0, nullptr) != nullptr &&
-          X509_time_adj_ex(X509_getm_notAfter(made.get()), 30 * 365, 0, nullptr) != nullptr &&
           X509_NAME_add_entry_by_txt(X509_get_subject_name(made.get()), "CN", MBSTRING_ASC,
                                      reinterpret_cast<const unsigned char*>(name.c_str()), -1, -1, 0) == 1 &&
           X509_set_issuer_name(made.get(), X509_get_subject_name(issuer)) == 1 &&
@@ -94,8 +119,7 @@ std::string issue(const Authority& authority, const std::string& public_key, con
     add({NID_key_usage, "critical,digitalSignature"});
   }
   for (const Extension& extension : extensions) add(extension);
-  require(X509_sign(made.get(), signer.get(), EVP_sha256()) > 0);
-  return to_pem([&](BIO* out) { return PEM_write_bio_X509(out, made.get()); });
+  return sign(authority, made.get(), lifetime);
 }
 
 }  // namespace
@@ -113,6 +137,23 @@ std::optional<Identity> Identity::parse(std::string_view common_name) {
     if (error == std::errc{} && end == common_name.end()) return identity;
   }
   return std::nullopt;
+}
+
+Validity Validity::of(const std::string& certificate) {
+  const Certificate read = require_certificate(certificate);
+  return {1000 * static_cast<double>(to_unix(X509_get0_notBefore(read.get())) + backdating_seconds),
+          1000 * static_cast<double>(to_unix(X509_get0_notAfter(read.get())))};
+}
+
+std::optional<double> Credentials::renewal_ms() const {
+  const Validity own = Validity::of(certificate);
+  if (own.expires_ms >= Validity::of(ca).expires_ms) return std::nullopt;
+  return own.renewal_ms();
+}
+
+bool Credentials::is_due() const {
+  const std::optional<double> time = renewal_ms();
+  return time && *time <= unix_ms();
 }
 
 std::optional<std::string> Credentials::find_fault() const {
@@ -144,16 +185,17 @@ std::string public_key_of(const std::string& private_key) {
   return to_pem([&](BIO* out) { return PEM_write_bio_PUBKEY(out, key.get()); });
 }
 
-Authority Authority::create() {
+Authority Authority::create(Seconds lasts_for) {
   Authority authority{"", make_private_key()};
   authority.certificate =
-      issue(authority, public_key_of(authority.key), "Proofmill farm " + random_hex(6),
+      issue(authority, public_key_of(authority.key), "Proofmill farm " + random_hex(6), lasts_for,
             {{NID_basic_constraints, "critical,CA:TRUE,pathlen:0"}, {NID_key_usage, "critical,keyCertSign"}});
   return authority;
 }
 
 std::string Authority::certify(const std::string& public_key, Identity identity) const {
-  return issue(*this, public_key, identity.common_name(), {{NID_ext_key_usage, "clientAuth"}});
+  return issue(*this, public_key, identity.common_name(),
+               identity.role == Role::guest ? own_lifetime : lifetime, {{NID_ext_key_usage, "clientAuth"}});
 }
 
 std::string Authority::certify_coordinator(const std::string& public_key, const std::string& host) const {
@@ -161,8 +203,12 @@ std::string Authority::certify_coordinator(const std::string& public_key, const 
   const bool numeric =
       inet_pton(AF_INET, host.c_str(), &address) == 1 || inet_pton(AF_INET6, host.c_str(), &address) == 1;
   const std::string names = std::string("DNS:") + coordinator_name + (numeric ? ",IP:" : ",DNS:") + host;
-  return issue(*this, public_key, coordinator_name,
+  return issue(*this, public_key, coordinator_name, lifetime,
                {{NID_ext_key_usage, "serverAuth"}, {NID_subject_alt_name, names}});
+}
+
+std::string Authority::renew(const std::string& old) const {
+  return sign(*this, require_certificate(old).get(), lifetime);
 }
 
 }  // namespace proofmill

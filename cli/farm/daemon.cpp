@@ -1,6 +1,5 @@
 #include "cli/farm/daemon.hpp"
 
-#include <spdlog/spdlog.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -10,12 +9,13 @@
 #include <vector>
 
 #include "base/file_error.hpp"
+#include "base/log.hpp"
 
 namespace proofmill::cli {
 
 Daemon::Daemon() {
-  spdlog::set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %l: %v", spdlog::pattern_time_type::utc);
-  spdlog::set_level(spdlog::should_log(spdlog::level::info) ? spdlog::level::debug : spdlog::level::info);
+  if (log_format() == LogFormat::brief) set_log_format(LogFormat::text);
+  set_log_level(is_logged(LogLevel::info) ? LogLevel::debug : LogLevel::info);
   if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
     files.rlim_cur = files.rlim_max;
     setrlimit(RLIMIT_NOFILE, &files);

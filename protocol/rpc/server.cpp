@@ -82,11 +82,11 @@ struct Connection {
 class Listener {
  public:
   Listener(kj::AsyncIoContext& io, std::shared_ptr<Mailbox> mailbox, const Endpoint& endpoint, Port port,
-           const Credentials& credentials, Server::Accept accept)
+           ServerCredentials credentials, Server::Accept accept)
       : timer_(io.provider->getTimer()),
         mailbox_(std::move(mailbox)),
         port_(port),
-        tls_(make_tls(credentials)),
+        credentials_(std::move(credentials)),
         accept_(std::move(accept)),
         receiver_(io.provider->getNetwork()
                       .parseAddress(endpoint.address(port).c_str())
@@ -131,21 +131,26 @@ class Listener {
 
   void shake_hands(kj::AuthenticatedStream plain) {
     if (handshakes_.size() >= max_handshakes) handshakes_.erase(handshakes_.begin());
+    if (auto current = credentials_.current(); current != served_) {
+      tls_ = std::make_shared<kj::Own<kj::TlsContext>>(make_tls(*current));
+      served_ = std::move(current);
+    }
     const ConnectionId id = next_id_++;
     const std::string address = plain.peerIdentity->toString().cStr();
     auto buffered = kj::heap<BufferedStream>(kj::mv(plain.stream));
     BufferedStream* const buffer = buffered;
     plain.stream = kj::mv(buffered);
-    auto handshake = timer_.timeoutAfter(handshake_timeout, tls_->wrapServer(kj::mv(plain)))
-                         .then([=, this](kj::AuthenticatedStream secured) {
-                           buffer->gather_writes();
-                           admit(id, address, kj::mv(secured));
-                         })
-                         .catch_([address](kj::Exception&& exception) {
-                           ERR_clear_error();
-                           spdlog::debug("turned {} away: {}", address, plain_cause(exception));
-                         })
-                         .then([this, id] { mailbox_->post([this, id] { handshakes_.erase(id); }); });
+    auto handshake =
+        timer_.timeoutAfter(handshake_timeout, (*tls_)->wrapServer(kj::mv(plain)).attach(kj::cp(tls_)))
+            .then([=, this](kj::AuthenticatedStream secured) {
+              buffer->gather_writes();
+              admit(id, address, kj::mv(secured));
+            })
+            .catch_([address](kj::Exception&& exception) {
+              ERR_clear_error();
+              spdlog::debug("turned {} away: {}", address, plain_cause(exception));
+            })
+            .then([this, id] { mailbox_->post([this, id] { handshakes_.erase(id); }); });
     handshakes_.emplace(id, handshake.eagerlyEvaluate(nullptr));
   }
 
@@ -233,7 +238,9 @@ class Listener {
   kj::Timer& timer_;
   std::shared_ptr<Mailbox> mailbox_;
   Port port_;
-  kj::Own<kj::TlsContext> tls_;
+  ServerCredentials credentials_;
+  std::shared_ptr<const Credentials> served_;
+  std::shared_ptr<kj::Own<kj::TlsContext>> tls_;  ///< For `served_`. A handshake keeps the one it began with.
   Server::Accept accept_;
   ConnectionId next_id_ = 0;
   std::uint64_t next_call_ = 0;
@@ -245,7 +252,7 @@ class Listener {
 
 }  // namespace
 
-Server::Server(const Endpoint& endpoint, Port port, const Credentials& credentials, Accept accept)
+Server::Server(const Endpoint& endpoint, Port port, const ServerCredentials& credentials, Accept accept)
     : mailbox_(std::make_shared<Mailbox>()) {
   std::promise<void> started;
   std::future<void> listening = started.get_future();

@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "protocol/requests.hpp"
+#include "protocol/server_credentials.hpp"
 
 namespace proofmill::rpc {
 
@@ -33,7 +34,7 @@ class Server {
   using Accept = std::function<std::unique_ptr<Session>(const Peer&)>;
 
   /// Returns once it is listening, or throws.
-  Server(const Endpoint& endpoint, Port port, const Credentials& credentials, Accept accept);
+  Server(const Endpoint& endpoint, Port port, const ServerCredentials& credentials, Accept accept);
   Server(const Server&) = delete;
   Server& operator=(const Server&) = delete;
   ~Server();

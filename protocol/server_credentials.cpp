@@ -1,0 +1,63 @@
+#include "protocol/server_credentials.hpp"
+
+#include <mutex>
+
+#include "base/disk.hpp"
+#include "base/duration_text.hpp"
+#include "base/error.hpp"
+#include "base/log.hpp"
+
+namespace proofmill {
+
+struct ServerCredentials::Shared {
+  std::string path;
+  Authority authority;
+  std::mutex mutex;
+  std::shared_ptr<const Credentials> credentials;
+  std::optional<double> renewal_ms;
+
+  void take(Credentials next) {
+    renewal_ms = next.renewal_ms();
+    credentials = std::make_shared<const Credentials>(std::move(next));
+  }
+
+  // The key stays, so one file changes, and no crash can part the two.
+  void renew() {
+    take({credentials->ca, authority.renew(credentials->certificate), credentials->key});
+    log_at(LogLevel::info, {}, "renewed the coordinator's certificate, for {}",
+           format_duration(Validity::of(credentials->certificate).left()));
+    try {
+      write_secret_file(path, credentials->certificate);
+    } catch (const Error& error) {
+      log_at(LogLevel::warning, {}, "the new certificate is only in memory: {}", error.what());
+    }
+  }
+};
+
+ServerCredentials::ServerCredentials(Credentials fixed) : shared_(std::make_shared<Shared>()) {
+  shared_->credentials = std::make_shared<const Credentials>(std::move(fixed));
+}
+
+ServerCredentials::ServerCredentials(const std::string& state_folder, Authority authority)
+    : shared_(std::make_shared<Shared>(state_folder + "/coordinator.pem", std::move(authority))) {
+  const Authority& ca = shared_->authority;
+  const Credentials own{ca.certificate, read_text_file(shared_->path),
+                        read_text_file(state_folder + "/coordinator.key")};
+  for (const Credentials& pair : {own, {ca.certificate, ca.certificate, ca.key}}) {
+    if (const auto fault = pair.find_fault())
+      throw bad_input(fmt::format("the credentials in {} are damaged: {}", state_folder, *fault),
+                      "restore them from a backup");
+  }
+  shared_->take(own);
+  // A lifetime that has been shortened holds from this start.
+  if (Validity::of(own.certificate).left() > ca.lifetime + Seconds(1)) shared_->renewal_ms = 0;
+}
+
+std::shared_ptr<const Credentials> ServerCredentials::current() const {
+  Shared& shared = *shared_;
+  const std::scoped_lock lock(shared.mutex);
+  if (shared.renewal_ms && *shared.renewal_ms <= unix_ms()) shared.renew();
+  return shared.credentials;
+}
+
+}  // namespace proofmill
