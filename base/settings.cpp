@@ -2,12 +2,15 @@
 
 #include <fmt/core.h>
 #include <toml++/toml.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <numeric>
+#include <sstream>
 
 #include "base/duration_text.hpp"
 #include "base/input_file.hpp"
+#include "base/log.hpp"
 #include "base/text.hpp"
 
 namespace proofmill {
@@ -28,16 +31,84 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
   return row.back();
 }
 
+std::string in_capitals(std::string_view key) {
+  std::string name;
+  for (const char letter : key)
+    name += letter == '-' ? '_' : static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
+  return name;
+}
+
+/// What follows `prefix` in the name of each variable that is set and starts with it.
+std::vector<std::string> variables_under(const std::string& prefix) {
+  std::vector<std::string> names;
+  for (char** entry = environ; *entry != nullptr && !prefix.empty(); ++entry) {
+    const std::string_view text = *entry;
+    const std::size_t equals = text.find('=');
+    if (text.starts_with(prefix) && equals < text.size() - 1)
+      names.emplace_back(text.substr(prefix.size(), equals - prefix.size()));
+  }
+  return names;
+}
+
+/// How a variable's text is read.
+enum class Reading : std::uint8_t { text, value, list };
+
+/// A table whose key "value" holds it. What is not TOML is taken for a text.
+toml::table read_variable(const std::string& text, Reading reading) {
+  if (reading == Reading::list && !text.starts_with('[')) {
+    toml::array items;
+    std::istringstream list(text);
+    for (std::string item; std::getline(list >> std::ws, item, ',');) items.push_back(item);
+    return toml::table{{"value", std::move(items)}};
+  }
+  try {
+    return reading == Reading::text ? toml::table{{"value", text}} : toml::parse("value = " + text);
+  } catch (const toml::parse_error&) {
+    return toml::table{{"value", text}};
+  }
+}
+
+using Node = std::shared_ptr<const toml::node>;
+
+std::string as_toml(const std::string& text) {
+  if (text.ends_with('\n') && text.find("'''") == std::string::npos) return "'''\n" + text + "'''";
+  std::ostringstream written;
+  written << toml::toml_formatter(toml::value<std::string>(text), toml::format_flags::allow_unicode_strings);
+  return written.str();
+}
+
+/// Where a line starts, counting from 1.
+std::size_t line_start(const std::string& text, std::size_t line) {
+  std::size_t start = 0;
+  for (; line > 1 && start < text.size(); --line)
+    start = std::min(text.find('\n', start), text.size() - 1) + 1;
+  return start;
+}
+
 }  // namespace
 
 struct Settings::Table {
-  std::shared_ptr<const toml::table> document;
-  const toml::table* table;
-  std::string path;
+  std::shared_ptr<const toml::table> table;
+  std::string source;     ///< The file, or the variable that holds the whole table.
+  bool has_lines = true;  ///< Whether it is written in a file.
+  std::string prefix;     ///< Of its keys' variables; empty if it has none.
 
-  [[nodiscard]] const toml::node* find(std::string_view key) const { return table->get(key); }
-  [[nodiscard]] Settings inner(const toml::table& other) const {
-    return Settings(std::make_shared<const Table>(Table{document, &other, path}));
+  [[nodiscard]] const char* variable(std::string_view key) const {
+    const char* const value = prefix.empty() ? nullptr : std::getenv((prefix + in_capitals(key)).c_str());
+    return value != nullptr && *value != '\0' ? value : nullptr;
+  }
+
+  [[nodiscard]] Node find(std::string_view key, Reading reading = Reading::value) const {
+    const char* const value = variable(key);
+    const auto holder =
+        value == nullptr ? table : std::make_shared<const toml::table>(read_variable(value, reading));
+    return {holder, holder->get(value == nullptr ? key : "value")};
+  }
+
+  /// A table inside `owner`, which is the value of `key`.
+  [[nodiscard]] Table inner(std::string_view key, const Node& owner, const toml::table& other) const {
+    if (variable(key) != nullptr) return {{owner, &other}, prefix + in_capitals(key), false};
+    return {{owner, &other}, source, has_lines};
   }
 };
 
@@ -51,17 +122,36 @@ Settings Settings::read(const std::string& path) {
     throw bad_input(path + " is in UTF-16, and TOML must be in UTF-8", "save it as UTF-8");
   try {
     const auto document = std::make_shared<const toml::table>(toml::parse(text));
-    return Settings(std::make_shared<const Table>(Table{document, document.get(), path}));
+    return Settings(std::make_shared<const Table>(Table{document, path}));
   } catch (const toml::parse_error& error) {
     throw bad_input(fmt::format("{}, line {}: {}", path, error.source().begin.line, error.description()));
   }
 }
 
+Settings Settings::none(std::string name) {
+  return Settings(
+      std::make_shared<const Table>(Table{std::make_shared<toml::table>(), std::move(name), false}));
+}
+
+Settings Settings::with_environment(std::string prefix) const {
+  Table table = *table_;
+  table.prefix = std::move(prefix);
+  return Settings(std::make_shared<const Table>(std::move(table)));
+}
+
+std::optional<std::string> Settings::variable_of(std::string_view key) const {
+  if (table_->variable(key) == nullptr) return std::nullopt;
+  return table_->prefix + in_capitals(key);
+}
+
 Error Settings::wrong(std::string_view key, std::string_view problem, std::string hint) const {
-  const toml::node* node = table_->find(key);
-  const auto line = (node != nullptr ? node : table_->table)->source().begin.line;
-  return bad_input(fmt::format("{}, line {}: {} {}", table_->path, line, excerpt(key), problem),
-                   std::move(hint));
+  if (const auto variable = variable_of(key))
+    return bad_input(fmt::format("the variable {} {}", *variable, problem), std::move(hint));
+  const toml::node* node = table_->table->get(key);
+  std::string place = table_->source;
+  if (table_->has_lines)
+    place += fmt::format(", line {}", (node != nullptr ? *node : *table_->table).source().begin.line);
+  return bad_input(fmt::format("{}: {} {}", place, excerpt(key), problem), std::move(hint));
 }
 
 void Settings::allow(std::initializer_list<std::string_view> keys) const {
@@ -71,28 +161,38 @@ void Settings::allow(std::initializer_list<std::string_view> keys) const {
         std::ranges::min(keys, {}, [&](std::string_view valid) { return edit_distance(key, valid); });
     throw wrong(key, "is not a known key", fmt::format("the nearest is \"{}\"", nearest));
   }
+  // Other roles and other programs have variables here too, so only a near miss is taken for a mistake.
+  for (const std::string& name : variables_under(table_->prefix)) {
+    const auto distance = [&](std::string_view valid) { return edit_distance(name, in_capitals(valid)); };
+    const std::string_view nearest = std::ranges::min(keys, {}, distance);
+    if (distance(nearest) > 0 && distance(nearest) <= std::min<std::size_t>(2, name.size() / 4))
+      log_at(LogLevel::warning, {}, "the variable {0}{1} sets nothing; the nearest that does is {0}{2}",
+             table_->prefix, name, in_capitals(nearest));
+  }
 }
 
 void Settings::require(std::initializer_list<std::string_view> keys) const {
   for (const std::string_view key : keys) {
-    if (table_->find(key) == nullptr) throw wrong(key, "is missing");
+    if (table_->find(key) != nullptr) continue;
+    throw wrong(key, "is missing",
+                table_->prefix.empty() ? "" : "add it, or set " + table_->prefix + in_capitals(key));
   }
 }
 
 std::optional<std::string> Settings::text(std::string_view key) const {
-  const toml::node* node = table_->find(key);
+  const Node node = table_->find(key, Reading::text);
   if (node == nullptr) return std::nullopt;
   if (!node->is_string()) throw wrong(key, "must be a text in quotes");
   return node->value<std::string>();
 }
 
 bool Settings::is_text(std::string_view key, std::string_view value) const {
-  const toml::node* node = table_->find(key);
+  const Node node = table_->find(key, Reading::text);
   return node != nullptr && node->value<std::string_view>() == value;
 }
 
 std::optional<bool> Settings::flag(std::string_view key) const {
-  const toml::node* node = table_->find(key);
+  const Node node = table_->find(key);
   if (node == nullptr) return std::nullopt;
   if (!node->is_boolean()) throw wrong(key, "must be true or false");
   return node->value<bool>();
@@ -100,7 +200,7 @@ std::optional<bool> Settings::flag(std::string_view key) const {
 
 std::optional<std::int64_t> Settings::integer(std::string_view key, std::int64_t least,
                                               std::int64_t most) const {
-  const toml::node* node = table_->find(key);
+  const Node node = table_->find(key);
   if (node == nullptr) return std::nullopt;
   const auto value = node->value_exact<std::int64_t>();
   if (!value || *value < least || *value > most)
@@ -109,7 +209,7 @@ std::optional<std::int64_t> Settings::integer(std::string_view key, std::int64_t
 }
 
 std::optional<double> Settings::number(std::string_view key, double least, double most) const {
-  const toml::node* node = table_->find(key);
+  const Node node = table_->find(key);
   if (node == nullptr) return std::nullopt;
   const auto value = node->value<double>();
   if (node->is_number() && value && *value >= least && *value <= most) return value;
@@ -117,7 +217,7 @@ std::optional<double> Settings::number(std::string_view key, double least, doubl
 }
 
 std::optional<std::uint64_t> Settings::size(std::string_view key) const {
-  const toml::node* node = table_->find(key);
+  const Node node = table_->find(key);
   if (node == nullptr) return std::nullopt;
   if (!node->is_string()) return integer(key, 0, INT64_MAX);
   try {
@@ -128,7 +228,7 @@ std::optional<std::uint64_t> Settings::size(std::string_view key) const {
 }
 
 std::optional<Seconds> Settings::duration(std::string_view key) const {
-  const toml::node* node = table_->find(key);
+  const Node node = table_->find(key);
   if (node == nullptr) return std::nullopt;
   if (!node->is_string()) return Seconds(number(key, 0, longest_duration.count()).value_or(0));
   try {
@@ -139,9 +239,9 @@ std::optional<Seconds> Settings::duration(std::string_view key) const {
 }
 
 std::vector<std::string> Settings::texts(std::string_view key) const {
-  const toml::node* node = table_->find(key);
+  const Node node = table_->find(key, Reading::list);
   if (node == nullptr) return {};
-  if (node->is_string()) return {node->as_string()->get()};
+  if (node->is_string() && !variable_of(key)) return {node->as_string()->get()};
   const toml::array* list = node->as_array();
   if (list == nullptr || (!list->empty() && !list->is_homogeneous(toml::node_type::string)))
     throw wrong(key, "must be a list of texts in quotes");
@@ -151,18 +251,24 @@ std::vector<std::string> Settings::texts(std::string_view key) const {
 }
 
 std::optional<Settings> Settings::table(std::string_view key) const {
-  const toml::node* node = table_->find(key);
-  if (node == nullptr) return std::nullopt;
+  const Node node = table_->find(key);
+  const std::string prefix = table_->prefix.empty() ? "" : table_->prefix + in_capitals(key) + "_";
+  if (node == nullptr) {
+    if (variables_under(prefix).empty()) return std::nullopt;
+    return none(table_->source).with_environment(prefix);
+  }
   if (!node->is_table()) throw wrong(key, "must be a table");
-  return table_->inner(*node->as_table());
+  return Settings(std::make_shared<const Table>(table_->inner(key, node, *node->as_table())))
+      .with_environment(prefix);
 }
 
 std::vector<Settings> Settings::tables(std::string_view key) const {
-  const toml::node* node = table_->find(key);
+  const Node node = table_->find(key);
   if (node == nullptr) return {};
   if (!node->is_array_of_tables()) throw wrong(key, fmt::format("must be written as [[{}]]", key));
   std::vector<Settings> inner;
-  for (const toml::node& item : *node->as_array()) inner.push_back(table_->inner(*item.as_table()));
+  for (const toml::node& item : *node->as_array())
+    inner.push_back(Settings(std::make_shared<const Table>(table_->inner(key, node, *item.as_table()))));
   return inner;
 }
 
@@ -170,6 +276,19 @@ std::vector<std::string> Settings::keys() const {
   std::vector<std::string> names;
   for (const auto& [key, value] : *table_->table) names.emplace_back(key.str());
   return names;
+}
+
+std::string with_setting(const std::string& document, std::string_view key, const std::string& text) {
+  const std::string line = fmt::format("{} = {}\n", key, as_toml(text));
+  try {
+    const toml::table table = toml::parse(document);
+    const toml::node* const old = table.get(key);
+    if (old == nullptr) return line + document;
+    return document.substr(0, line_start(document, old->source().begin.line)) + line +
+           document.substr(line_start(document, old->source().end.line + 1));
+  } catch (const toml::parse_error& error) {
+    throw bad_input(fmt::format("line {} is not TOML: {}", error.source().begin.line, error.description()));
+  }
 }
 
 }  // namespace proofmill

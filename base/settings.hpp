@@ -19,6 +19,17 @@ class Settings {
  public:
   [[nodiscard]] static Settings read(const std::string& path);
 
+  /// As from a file with no keys. Errors call it `name`.
+  [[nodiscard]] static Settings none(std::string name);
+
+  /// These settings, with the environment before the file: the variable for `lease` is PREFIX + "LEASE", and
+  /// for `port` in `[http]` it is PREFIX + "HTTP_PORT". A text needs no quotes, a list may be parted by
+  /// commas, and an empty variable is not set. An error about such a value names its variable.
+  [[nodiscard]] Settings with_environment(std::string prefix) const;
+
+  /// The variable that sets the key, if one does.
+  [[nodiscard]] std::optional<std::string> variable_of(std::string_view key) const;
+
   /// Refuses any other key, naming the nearest of these.
   void allow(std::initializer_list<std::string_view> keys) const;
 
@@ -46,9 +57,10 @@ class Settings {
   /// The tables written as [[key]].
   [[nodiscard]] std::vector<Settings> tables(std::string_view key) const;
 
+  /// Those in the file.
   [[nodiscard]] std::vector<std::string> keys() const;
 
-  /// "FILE, line N: KEY PROBLEM".
+  /// "FILE, line N: KEY PROBLEM", or "VARIABLE PROBLEM".
   [[nodiscard]] Error wrong(std::string_view key, std::string_view problem, std::string hint = {}) const;
 
  private:
@@ -57,5 +69,9 @@ class Settings {
 
   std::shared_ptr<const Table> table_;
 };
+
+/// A TOML document with a key at its top set to a text, and all else as it was, comments too.
+[[nodiscard]] std::string with_setting(const std::string& document, std::string_view key,
+                                       const std::string& text);
 
 }  // namespace proofmill

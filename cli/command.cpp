@@ -2,11 +2,10 @@
 
 #include "cli/command.hpp"
 
-#include <spdlog/spdlog.h>
-
 #include <CLI/CLI.hpp>
 
 #include "base/error.hpp"
+#include "base/log.hpp"
 #include "gpu/cards.hpp"
 
 namespace proofmill::cli {
@@ -23,6 +22,50 @@ std::pair<const CLI::App*, std::string> named_command(const CLI::App& app) {
     words += " " + command->get_name();
   }
   return {command, words};
+}
+
+std::unique_ptr<CLI::App> make_app() {
+  auto app =
+      std::make_unique<CLI::App>("Proofmill makes zero-knowledge proofs on GPUs and CPUs.", "proofmill");
+  app->fallthrough();
+  app->require_subcommand(0, 1);
+  app->set_version_flag("--version",
+                        [] { return "proofmill " PROOFMILL_VERSION " (" + gpu::build_description() + ")"; });
+  app->add_flag_callback(
+      "-v,--verbose", [] { set_log_level(LogLevel::info); }, "Log each stage and its time");
+  Registration::declare_all(Command(app.get()));
+  return app;
+}
+
+OptionFacts describe(const CLI::Option& option) {
+  OptionFacts facts{.description = option.get_description(),
+                    .default_value = option.get_default_str(),
+                    .variable = option.get_envname(),
+                    .required = option.get_required(),
+                    .repeats = option.get_expected_max() > 1};
+  for (const std::string& name : option.get_snames()) facts.spellings.push_back("-" + name);
+  for (const std::string& name : option.get_lnames()) facts.spellings.push_back("--" + name);
+  // A check adds itself to the type's name, as in "TEXT:{low,high}".
+  const std::string type = option.get_type_name();
+  if (option.get_positional()) {
+    facts.value = option.get_name(true);
+  } else if (option.get_items_expected_max() > 0) {
+    facts.value = type.substr(0, type.find(':'));
+  }
+  if (const std::size_t open = type.find('{'); open != std::string::npos)
+    facts.choices = CLI::detail::split(type.substr(open + 1, type.find('}') - open - 1), ',');
+  return facts;
+}
+
+CommandFacts describe(const CLI::App& app) {
+  CommandFacts facts{app.get_name(), app.get_description()};
+  for (const CLI::Option* option : app.get_options()) {
+    if (!option->get_group().empty()) facts.options.push_back(describe(*option));
+  }
+  for (const CLI::App* command : app.get_subcommands({})) {
+    if (!command->get_group().empty()) facts.commands.push_back(describe(*command));
+  }
+  return facts;
 }
 
 }  // namespace
@@ -95,16 +138,11 @@ void Registration::declare_all(Command root) {
   for (const Registration* each = first; each != nullptr; each = each->next_) each->declare_(root);
 }
 
-void run_command_line(int count, const char* const* arguments) {
-  CLI::App app("Proofmill makes zero-knowledge proofs on GPUs and CPUs.", "proofmill");
-  app.fallthrough();
-  app.require_subcommand(0, 1);
-  app.set_version_flag("--version",
-                       [] { return "proofmill " PROOFMILL_VERSION " (" + gpu::build_description() + ")"; });
-  app.add_flag_callback(
-      "-v,--verbose", [] { spdlog::set_level(spdlog::level::info); }, "Log each stage and its time");
-  Registration::declare_all(Command(&app));
+CommandFacts describe_commands() { return describe(*make_app()); }
 
+void run_command_line(int count, const char* const* arguments) {
+  const std::unique_ptr<CLI::App> root = make_app();
+  CLI::App& app = *root;
   std::string problem;
   try {
     app.parse(count, arguments);

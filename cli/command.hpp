@@ -86,6 +86,24 @@ class Registration {
   mutable const Registration* next_ = nullptr;
 };
 
+struct OptionFacts {
+  std::vector<std::string> spellings;  ///< With their dashes. A positional has none.
+  std::string value;                   ///< What it takes, such as "FILE". A flag takes nothing.
+  std::vector<std::string> choices;
+  std::string description, default_value, variable;
+  bool required = false;
+  bool repeats = false;
+};
+
+struct CommandFacts {
+  std::string name, description;
+  std::vector<OptionFacts> options;
+  std::vector<CommandFacts> commands;  ///< Without those that are hidden.
+};
+
+/// The program's own commands and options, as the parser has them.
+[[nodiscard]] CommandFacts describe_commands();
+
 /// Parses the arguments and runs the command that they name.
 void run_command_line(int count, const char* const* arguments);
 

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string_view>
+
+#include "cli/command.hpp"
+
+namespace proofmill::cli {
+
+/// A command, and the words that name it: "proofmill circuit add".
+struct NamedCommand {
+  std::string words;
+  const CommandFacts* facts;
+};
+
+/// The root first, and each command before those that it holds.
+[[nodiscard]] inline std::vector<NamedCommand> flatten(const CommandFacts& root) {
+  std::vector<NamedCommand> all{{root.name, &root}};
+  for (const CommandFacts& command : root.commands) {
+    for (const NamedCommand& inner : flatten(command))
+      all.push_back({root.name + " " + inner.words, inner.facts});
+  }
+  return all;
+}
+
+/// The text with a backslash before each of the `special` characters.
+[[nodiscard]] inline std::string escaped(std::string_view text, std::string_view special) {
+  std::string out;
+  for (const char letter : text) {
+    if (special.find(letter) != std::string_view::npos) out += '\\';
+    out += letter;
+  }
+  return out;
+}
+
+}  // namespace proofmill::cli
