@@ -25,7 +25,8 @@ namespace {
 
 using FlushAtom = caf::atom_constant<caf::atom("flush")>;
 using TickAtom = caf::atom_constant<caf::atom("tick")>;
-using OpenLedger = std::function<std::unique_ptr<Ledger>(const caf::actor& coordinator)>;
+using OpenLedger =
+    std::function<std::unique_ptr<Ledger>(const caf::actor& journal, const caf::actor& coordinator)>;
 
 constexpr unsigned bulk_threads = 8;
 
@@ -39,7 +40,7 @@ class JournalActor final : public caf::event_based_actor {
     set_exception_handler([](caf::scheduled_actor* /*self*/, std::exception_ptr& /*thrown*/) {
       return caf::make_error(caf::sec::runtime_error, std::string(current_error().what()));
     });
-    ledger_ = open_(spawn_coordinator(this, options_));
+    ledger_ = open_(this, spawn_coordinator(this, options_));
     if (!ledger_) {
       quit(caf::exit_reason::user_shutdown);
       return {};
@@ -91,6 +92,7 @@ caf::behavior stand_in_actor(caf::event_based_actor* self, const caf::actor& coo
       [=](const message::Withdraw& withdraw) {
         peer.send(rpc::Withdraw{{}, withdraw.attempt, withdraw.only_waiting});
       },
+      [=](const message::Evict& evict) { peer.send(rpc::Evict{{}, evict.circuit}); },
       [=](Pace& pace) { peer.send(rpc::SetPace{{}, std::move(pace)}); },
       [=](const message::Dismiss& /*dismiss*/) { peer.close(); },
   };
@@ -189,6 +191,20 @@ class ClientSession final : public rpc::Session {
   Cast cast_;
 };
 
+class FrontDesk final : public Desk {
+ public:
+  FrontDesk(Cast cast, BlobStore& blobs) : session_(std::move(cast)), blobs_(blobs) {}
+
+  void ask(rpc::Request request, rpc::Reply reply) override {
+    session_.handle(std::move(request), std::move(reply));
+  }
+  [[nodiscard]] BlobStore& blobs() override { return blobs_; }
+
+ private:
+  ClientSession session_;
+  BlobStore& blobs_;
+};
+
 DiskFile lock_state(const std::string& folder) {
   DiskFile lock = DiskFile::open_to_write(folder + "/lock");
   if (!lock.try_lock()) throw environment_error("another coordinator is using " + folder);
@@ -220,6 +236,8 @@ struct CoordinatorService::Parts {
   ActorSystem actors{2};
   Root journal;
   std::unique_ptr<rpc::Server> bulk, control;
+  std::unique_ptr<Desk> desk;
+  std::vector<std::unique_ptr<Gateway>> gateways;
 };
 
 CoordinatorService::CoordinatorService(const CoordinatorOptions& options,
@@ -227,12 +245,18 @@ CoordinatorService::CoordinatorService(const CoordinatorOptions& options,
     : parts_(std::make_unique<Parts>(options.ledger.state_folder)) {
   Parts& parts = *parts_;
   const auto opened = std::make_shared<std::promise<std::variant<caf::actor, Error>>>();
-  const OpenLedger open = [&parts, opened,
-                           kept = options.ledger](const caf::actor& coordinator) -> std::unique_ptr<Ledger> {
+  const OpenLedger open = [&parts, opened, kept = options.ledger](
+                              const caf::actor& journal,
+                              const caf::actor& coordinator) -> std::unique_ptr<Ledger> {
     try {
-      auto ledger =
-          std::make_unique<Ledger>(kept, parts.blobs, parts.roster, [coordinator](DispatcherErrand errand) {
+      auto ledger = std::make_unique<Ledger>(
+          kept, parts.blobs, parts.roster,
+          [coordinator](DispatcherErrand errand) {
             caf::anon_send(coordinator, message::Errand{std::move(errand)});
+          },
+          [journal](SideWork::Sequel sequel) {
+            caf::anon_send(journal, message::LedgerErrand{
+                                        [sequel = std::move(sequel)](Ledger& /*ledger*/) { sequel(); }});
           });
       opened->set_value(coordinator);
       return ledger;
@@ -262,6 +286,8 @@ CoordinatorService::CoordinatorService(const CoordinatorOptions& options,
                                         return std::make_unique<WorkerSession>(cast, peer);
                                       return std::make_unique<ClientSession>(cast);
                                     });
+  parts.desk = std::make_unique<FrontDesk>(cast, parts.blobs);
+  for (const GatewayMaker& make : options.gateways) parts.gateways.push_back(make(*parts.desk));
 }
 
 CoordinatorService::~CoordinatorService() = default;

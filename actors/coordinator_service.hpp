@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 
+#include "coordinator/gateway.hpp"
 #include "coordinator/ledger/context.hpp"
 
 namespace proofmill {
@@ -13,6 +14,7 @@ struct CoordinatorOptions {
   LedgerOptions ledger;
   SchedulerLimits limits;
   unsigned verifiers = 1;
+  std::vector<GatewayMaker> gateways;
 };
 
 /// A farm's coordinator: its actors, its state on disk and its ports. It serves from its construction to its

@@ -44,7 +44,7 @@ void fullprove(const FullProveArguments& arguments) {
   // A jthread, so that a key which cannot be read stops the synthesis.
   std::packaged_task<PackedWitness(std::stop_token)> task(
       [bound = bind_file(*program, source.input)](std::stop_token stop) {
-        return bound->synthesise({.stop = std::move(stop)}).witness;
+        return bound->synthesise({.stop = std::move(stop)}).packed();
       });
   std::future<PackedWitness> synthesised = task.get_future();
   const std::jthread synthesis(std::move(task));

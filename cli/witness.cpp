@@ -26,7 +26,7 @@ void write_witness(const WitnessArguments& arguments) {
   progress.stage("loading the program");
   const auto program = open_program(arguments.source);
   progress.stage("computing the witness");
-  const PackedWitness witness = bind_file(*program, arguments.source.input)->synthesise({}).witness;
+  const PackedWitness witness = bind_file(*program, arguments.source.input)->synthesise({}).packed();
   progress.stage("writing the witness");
   circom::write_wtns(program->curve(), witness, file);
   file.commit();

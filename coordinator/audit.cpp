@@ -10,23 +10,39 @@ namespace {
 /// A larger batch saves next to nothing, and makes its first proof wait.
 constexpr std::size_t max_batch = 256;
 
-/// Whether its proof is still to be checked.
-bool hold_to_request(Audit& audit) {
+/// Inside a `catch`, when the request could not be read.
+void note_unread(Audit& audit) {
+  const Error error = current_error();
+  // With its input gone, the rerun fails to fetch it, and so ends the partition with that cause.
+  if (error.kind() == ErrorKind::environment) {
+    audit.trouble = error;
+    spdlog::warn("a proof of job {} waits to be checked: {}", audit.job->name, error.what());
+  } else {
+    audit.fault = error.what();
+  }
+}
+
+/// Nothing unless its proof is still to be checked.
+std::optional<Claim> hold_to_request(Audit& audit) {
   try {
     Expectation expected = audit.job->expect(audit.result.partition.index);
-    if (expected.input && *expected.input != audit.input) audit.fault = "it was made from another input";
     if (expected.signals) audit.result.signals = std::move(*expected.signals);
+    if (!expected.input || *expected.input == audit.input)
+      return Claim{audit.result.signals, audit.result.proof, std::move(expected.read_input)};
+    audit.fault = "it was made from another input";
   } catch (...) {
-    const Error error = current_error();
-    // With its input gone, the rerun fails to fetch it, and so ends the partition with that cause.
-    if (error.kind() == ErrorKind::environment) {
-      audit.trouble = error;
-      spdlog::warn("a proof of job {} waits to be checked: {}", audit.job->name, error.what());
-    } else {
-      audit.fault = error.what();
-    }
+    note_unread(audit);
   }
-  return !audit.fault && !audit.trouble;
+  return std::nullopt;
+}
+
+/// A verifier that reads the input may fail to, and that must say nothing of the batch's other proofs.
+void verify_alone(Audit& audit, const Claim& claim) {
+  try {
+    audit.fault = audit.job->verifier->find_faults({&claim, 1}).at(0);
+  } catch (...) {
+    note_unread(audit);
+  }
 }
 
 }  // namespace
@@ -47,15 +63,19 @@ void verify_batch(std::vector<Audit>& batch) {
   std::vector<Audit*> checked;
   std::vector<Claim> claims;
   for (Audit& audit : batch) {
-    if (!hold_to_request(audit)) continue;
-    checked.push_back(&audit);
-    claims.push_back({audit.result.signals, audit.result.proof});
+    auto claim = hold_to_request(audit);
+    if (claim && claim->read_input) {
+      verify_alone(audit, *claim);
+    } else if (claim) {
+      checked.push_back(&audit);
+      claims.push_back(*std::move(claim));
+    }
   }
   auto faults = batch.front().job->verifier->find_faults(claims);
+  for (std::size_t i = 0; i < checked.size(); ++i) checked[i]->fault = std::move(faults[i]);
   const double ms = watch.elapsed_ms() / static_cast<double>(batch.size());
-  for (std::size_t i = 0; i < checked.size(); ++i) {
-    checked[i]->fault = std::move(faults[i]);
-    checked[i]->result.trace.phases.push_back({"verify", ms});
+  for (Audit& audit : batch) {
+    if (!audit.trouble) audit.result.trace.phases.push_back({"verify", ms});
   }
 }
 

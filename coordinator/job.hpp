@@ -14,6 +14,7 @@ namespace proofmill {
 struct Expectation {
   std::optional<PublicSignals> signals;  ///< Absent where only synthesis can tell them.
   std::optional<Digest> input;           ///< The hash of the bytes that the node must have synthesised.
+  std::function<Bytes()> read_input = nullptr;  ///< For the verifier's Claim.
 };
 
 /// A job as the dispatcher knows it. Where its inputs are is known to its maker, and to whoever passes its

@@ -12,7 +12,7 @@
 #include "base/buffer.hpp"
 #include "base/error.hpp"
 #include "base/time.hpp"
-#include "proofs/packed_witness.hpp"
+#include "proofs/witness.hpp"
 
 namespace proofmill {
 
@@ -20,6 +20,10 @@ namespace groth16 {
 struct AnyKey;
 struct Shape;
 }  // namespace groth16
+
+namespace gkr {
+struct Key;
+}
 
 struct PhaseTime {
   std::string name;
@@ -76,11 +80,11 @@ class Prover {
   virtual ~Prover() = default;
 
   /// Blocks until the proof is made. Safe to call from several threads.
-  [[nodiscard]] virtual Proved prove(const PackedWitness& witness) = 0;
+  [[nodiscard]] virtual Proved prove(const Witness& witness) = 0;
 
   /// The same, ahead of the proofs that have not started. One such call may be made beyond the engine's
   /// concurrency, if that is more than one.
-  [[nodiscard]] virtual Proved prove_urgently(const PackedWitness& witness) { return prove(witness); }
+  [[nodiscard]] virtual Proved prove_urgently(const Witness& witness) { return prove(witness); }
 };
 
 class Engine {
@@ -99,6 +103,11 @@ class Engine {
   /// The prover keeps `key` only if it needs the host's copy.
   [[nodiscard]] virtual std::unique_ptr<Prover> load(std::shared_ptr<const groth16::AnyKey> key,
                                                      KeyUse use) = 0;
+
+  /// The same for a layered circuit. Its prover takes a RawWitness.
+  [[nodiscard]] virtual std::unique_ptr<Prover> load_layered(const std::shared_ptr<const gkr::Key>& /*key*/) {
+    throw environment_error(name() + " does not prove layered circuits");
+  }
 
   /// What may be used of a card's memory; 0 for a CPU.
   [[nodiscard]] virtual std::uint64_t card_bytes() const { return 0; }

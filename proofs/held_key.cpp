@@ -21,10 +21,10 @@ class HeldKey final : public CircuitSource {
 
   [[nodiscard]] const CircuitFacts& facts() const override { return facts_; }
 
-  [[nodiscard]] std::shared_ptr<const groth16::AnyKey> read_key() const override {
+  [[nodiscard]] std::shared_ptr<const HostKey> read_key() const override {
     const std::scoped_lock lock(mutex_);
     if (!key_) throw environment_error("the circuit's key is not loaded");
-    return std::move(key_);
+    return host_key(std::move(key_));
   }
 
  private:

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "base/buffer.hpp"
 #include "math/field/bigint.hpp"
 
 namespace proofmill {
@@ -14,6 +16,9 @@ namespace proofmill {
 struct Claim {
   std::span<const U256> signals;
   std::span<const std::byte> proof;
+
+  /// Reads the partition's input from the request, for a system whose verifier needs it. It may throw.
+  std::function<Bytes()> read_input = nullptr;
 };
 
 /// Checks proofs for one circuit. Safe to share between threads.

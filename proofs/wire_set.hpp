@@ -18,15 +18,30 @@ class WireSet {
   /// The wires for which `has_point(wire)` holds, or all of them if that is nearly all. Queries over equal
   /// sets share one sort, which is worth more than skipping a few points at infinity.
   template <class Predicate>
-  WireSet(std::uint32_t wires, const Predicate& has_point) : words_(blocks_for(wires)) {
-    parallel_for(words_.size(), 1024, [&](std::size_t word) {
+  WireSet(std::uint32_t wires, const Predicate& has_point) : WireSet(exactly(wires, has_point)) {
+    if (is_nearly(wires)) include_all(wires);
+  }
+
+  /// The same among the wires of another set, of which alone `has_point` is asked.
+  template <class Predicate>
+  [[nodiscard]] static WireSet among(const WireSet& others, std::uint32_t wires, const Predicate& has_point) {
+    WireSet set = exactly(wires, [&](std::size_t wire) { return others.contains(wire) && has_point(wire); });
+    if (set.is_nearly(others.size())) return WireSet(Buffer<std::uint64_t>::copy_of(others.words()));
+    return set;
+  }
+
+  template <class Predicate>
+  [[nodiscard]] static WireSet exactly(std::uint32_t wires, const Predicate& is_member) {
+    Buffer<std::uint64_t> words(blocks_for(wires));
+    parallel_for(words.size(), 1024, [&](std::size_t word) {
       for (std::size_t wire = 64 * word; wire < std::min<std::size_t>(wires, 64 * (word + 1)); ++wire) {
-        words_[word] |= std::uint64_t{has_point(wire)} << (wire % 64);
+        words[word] |= std::uint64_t{is_member(wire)} << (wire % 64);
       }
     });
-    rank();
-    if (size() >= wires - wires / 25) include_all(wires);
+    return WireSet(std::move(words));
   }
+
+  explicit WireSet(Buffer<std::uint64_t> words) : words_(std::move(words)) { rank(); }
 
   [[nodiscard]] std::uint32_t size() const { return ranks_.empty() ? 0 : ranks_[words_.size()]; }
   [[nodiscard]] bool contains(std::size_t wire) const {
@@ -61,6 +76,7 @@ class WireSet {
   }
 
  private:
+  [[nodiscard]] bool is_nearly(std::uint32_t all) const { return size() >= all - all / 25; }
   void rank();
   void include_all(std::uint32_t wires);
 

@@ -4,7 +4,7 @@
 #include <stop_token>
 #include <utility>
 
-#include "proofs/packed_witness.hpp"
+#include "proofs/witness.hpp"
 
 namespace proofmill {
 
@@ -28,8 +28,11 @@ struct SynthesisContext {
 };
 
 struct Synthesised {
-  PackedWitness witness;
+  Witness witness;
   bool warm_up = false;  ///< Its time included work that later ones will not repeat, such as compiling.
+
+  /// For a source that is known to make Groth16's.
+  [[nodiscard]] PackedWitness packed() const { return std::get<PackedWitness>(witness); }
 };
 
 /// The most that one synthesis takes. A node reserves both before it starts.

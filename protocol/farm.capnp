@@ -25,6 +25,8 @@ interface Coordinator {
   submit @13 (submission :Submission) -> (text :Text);
   watch @14 (job :Text, seen :UInt32) -> JobNews;
   order @15 (verb :Verb, subject :Text, name :Text, count :UInt32) -> (text :Text);
+  getOutput @16 (job :Text) -> Output;
+  renew @17 (publicKey :Text) -> (text :Text);
 }
 
 interface Node {
@@ -37,7 +39,8 @@ interface Node {
 
 enum Verb {
   status @0; timeline @1; listCircuits @2; removeCircuit @3; preload @4; evict @5; listJobs @6; showJob @7;
-  cancel @8; retry @9; drain @10; resume @11; revoke @12; forget @13;
+  cancel @8; retry @9; drain @10; resume @11; revoke @12; forget @13; addToken @14; listTokens @15;
+  revokeToken @16;
 }
 
 struct Versions { oldest @0 :UInt16; newest @1 :UInt16; release @2 :Text; }
@@ -60,9 +63,17 @@ struct Recipe {
   kind @0 :Kind; curve @1 :Curve; constraints @2 :UInt64; seed @3 :UInt64;
 }
 
+enum System { groth16 @0; gkr @1; filecoin @2; }
+
+struct ShardTask {
+  enum Kind { sum @0; synthesise @1; }
+  kind @0 :Kind; begin @1 :UInt32; end @2 :UInt32; device @3 :UInt32;
+}
+
 struct CircuitSpec {
   name @0 :Text; shape @1 :Shape; key @2 :BlobRef; program @3 :BlobRef;
-  recipe @4 :Recipe; verifyingKey @5 :BlobRef; busy @6 :Float64;
+  recipe @4 :Recipe; verifyingKey @5 :BlobRef; busy @6 :Float64; builtin @7 :Text; system @8 :System;
+  keyBytes @9 :UInt64; work @10 :UInt64; detail @11 :Data; shard @12 :ShardTask;
 }
 
 # Jobs
@@ -70,14 +81,14 @@ struct CircuitSpec {
 enum Priority { low @0; normal @1; high @2; critical @3; }
 
 struct Input {
-  enum Kind { packed @0; json @1; seed @2; unreadable @3; }
+  enum Kind { packed @0; json @1; seed @2; unreadable @3; raw @4; }
   kind @0 :Kind; place @1 :UInt32; blob @2 :UInt32; offset @3 :UInt64; size @4 :UInt64; seed @5 :UInt64;
-  digest @6 :Data; name @7 :Text; fault @8 :Text;
+  digest @6 :Data; name @7 :Text; fault @8 :Text; detail @9 :Data;
 }
 
 struct Submission {
   job @0 :Text; circuit @1 :Text; priority @2 :Priority; deadline @3 :Float64;
-  blobs @4 :List(BlobRef); inputs @5 :List(Input);
+  blobs @4 :List(BlobRef); inputs @5 :List(Input); shards @6 :UInt32; owner @7 :Text; closing @8 :Data;
 }
 
 struct PartitionResult {
@@ -90,7 +101,12 @@ struct PartitionResult {
 struct JobNews {
   enum State { open @0; done @1; failed @2; cancelled @3; }
   state @0 :State; curve @1 :Curve; partitions @2 :UInt32; done @3 :UInt32; failed @4 :UInt32; cause @5 :Text;
-  results @6 :List(PartitionResult);
+  results @6 :List(PartitionResult); system @7 :System;
+}
+
+struct Output {
+  struct File { name @0 :Text; bytes @1 :Data; }
+  files @0 :List(File);
 }
 
 # Attempts

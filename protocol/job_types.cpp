@@ -14,10 +14,6 @@ void check_name(std::string_view what, std::string_view name) {
   }
 }
 
-std::uint64_t CircuitSpec::key_bytes() const {
-  return recipe ? groth16::key_bytes_of(*recipe) : key.value_or(BlobRef{}).size;
-}
-
 Digest Submission::content() const {
   Hasher hasher;
   hasher.add(sha256(std::as_bytes(std::span(circuit))));

@@ -2,6 +2,7 @@
 
 // What a node says of itself.
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <utility>
@@ -22,6 +23,10 @@ struct NodeFacts {
   unsigned cores = 1;
   std::uint64_t memory_bytes = 0;     ///< Its budget.
   std::vector<std::string> circuits;  ///< The names of those that it takes; all if there are none.
+
+  [[nodiscard]] bool takes(const std::string& circuit) const {
+    return circuits.empty() || std::ranges::find(circuits, circuit) != circuits.end();
+  }
 };
 
 /// The best place in which a node has a key.

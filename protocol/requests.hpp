@@ -44,6 +44,12 @@ struct ToCoordinator {
   static constexpr Port port = to;
 };
 
+/// A request that a worker may send as well as a client.
+template <class AnswerType, Port to = Port::control>
+struct FromEither : ToCoordinator<AnswerType, Role::client, to> {
+  static constexpr Role other_role = Role::worker;
+};
+
 struct ToNode {
   using Answer = Nothing;
 };
@@ -59,6 +65,12 @@ struct Hello {
 struct Enrol : ToCoordinator<Text, Role::guest> {
   static constexpr const char* method = "enrol";
   std::string token, name, public_key;
+};
+
+/// Answered with a fresh certificate of the sender's own identity.
+struct Renew : FromEither<Text> {
+  static constexpr const char* method = "renew";
+  std::string public_key;
 };
 
 struct Holding {
@@ -103,13 +115,14 @@ struct ReadRange : ToCoordinator<Data, Role::worker, Port::bulk> {
   std::uint32_t size = 0;
 };
 
-/// Answered with the chunks that the coordinator lacks. The blob is kept while this connection lasts.
-struct BeginUpload : ToCoordinator<Chunks, Role::client, Port::bulk> {
+/// Answered with the chunks that the coordinator lacks. A client's blob is kept while this connection
+/// lasts, and a worker's for a minute.
+struct BeginUpload : FromEither<Chunks, Port::bulk> {
   static constexpr const char* method = "beginUpload";
   Manifest manifest;
 };
 
-struct PutChunk : ToCoordinator<Nothing, Role::client, Port::bulk> {
+struct PutChunk : FromEither<Nothing, Port::bulk> {
   static constexpr const char* method = "putChunk";
   Digest blob{};
   std::uint32_t index = 0;
@@ -117,7 +130,7 @@ struct PutChunk : ToCoordinator<Nothing, Role::client, Port::bulk> {
 };
 
 /// Answered once the blob is whole and on disk.
-struct EndUpload : ToCoordinator<Nothing, Role::client, Port::bulk> {
+struct EndUpload : FromEither<Nothing, Port::bulk> {
   static constexpr const char* method = "endUpload";
   Digest blob{};
 };
@@ -147,6 +160,12 @@ struct Watch : ToCoordinator<JobNews, Role::client> {
   std::uint32_t seen = 0;
 };
 
+/// For a job that is done, of a system that joins its results.
+struct GetOutput : ToCoordinator<Output, Role::client> {
+  static constexpr const char* method = "getOutput";
+  std::string job;
+};
+
 enum class Verb : std::uint8_t {
   status,
   timeline,
@@ -162,14 +181,17 @@ enum class Verb : std::uint8_t {
   resume,
   revoke,
   forget,
+  add_token,
+  list_tokens,
+  revoke_token,
 };
 
 /// An operator's command. It is answered with JSON, or for the timeline with its lines.
 struct Order : ToCoordinator<Text, Role::client> {
   static constexpr const char* method = "order";
   Verb verb{};
-  std::string subject;      ///< The circuit, job or node.
-  std::string name;         ///< Of the job that a retry makes.
+  std::string subject;      ///< The circuit, job, node or token.
+  std::string name;         ///< Of the job that a retry makes, or of a new token's role.
   std::uint32_t count = 0;  ///< How many jobs to list.
 };
 
@@ -205,11 +227,12 @@ struct Evict : ToNode {
 
 using Request = std::variant<Hello, Enrol, Join, Report, Deliver, Leave, GetManifest, ReadRange, BeginUpload,
                              PutChunk, EndUpload, AddCircuit, GetCircuit, Submit, Watch, Order, Assign,
-                             Withdraw, SetPace, Preload, Evict>;
+                             Withdraw, SetPace, Preload, Evict, GetOutput, Renew>;
 
 /// An answer of the type that the request names, or an error. One of the kind `rejected` turns the peer away
 /// for good.
-using Result = std::variant<Nothing, Text, Data, Chunks, Versions, Manifest, CircuitSpec, JobNews, Error>;
+using Result =
+    std::variant<Nothing, Text, Data, Chunks, Versions, Manifest, CircuitSpec, JobNews, Output, Error>;
 
 /// Call it once, from any thread.
 using Reply = std::function<void(Result)>;

@@ -8,6 +8,7 @@
 
 #include "base/file_error.hpp"
 #include "base/text.hpp"
+#include "cli/farm/parcel.hpp"
 #include "proofs/groth16/circom/wtns.hpp"
 #include "proofs/outcome.hpp"
 
@@ -56,7 +57,7 @@ bool is_witness(const std::string& path) {
 /// What the file holds, ready for the bundler. Reading is apart from adding, whose errors are not the file's.
 std::function<void(Bundler&)> read_file(const std::string& path, const CircuitSpec& circuit) {
   if (is_witness(path)) {
-    const PackedWitness witness = circom::WtnsFile(path, circuit.shape, circuit.name).synthesise({}).witness;
+    const PackedWitness witness = circom::WtnsFile(path, circuit.shape, circuit.name).synthesise({}).packed();
     return [=](Bundler& bundler) { bundler.add_witness(path, witness, circuit.shape.public_signals); };
   }
   const auto file = std::make_shared<const InputFile>(path);
@@ -109,6 +110,15 @@ void Bundler::add_unreadable(const std::string& name, const Error& cause) {
   add(Input::Kind::unreadable, name).fault = fault_bytes_ <= max_fault_bytes ? fault : "it is malformed";
 }
 
+void Bundler::add_request(const std::string& path) {
+  const BlobRef blob = Parcel(path, progress_).send(client_);
+  Input& input = add(Input::Kind::raw, path);
+  input.blob = static_cast<std::uint32_t>(submission_.blobs.size());
+  input.size = blob.size;
+  input.digest = blob.digest;
+  submission_.blobs.push_back(blob);
+}
+
 void Bundler::finish() {
   if (bundle_.empty()) return;
   submission_.blobs.push_back(client_.upload(bundle_, [this](std::uint64_t bytes) {
@@ -134,6 +144,10 @@ std::vector<std::string> list_inputs(const std::vector<std::string>& paths) {
 }
 
 void bundle_files(const std::vector<std::string>& files, const CircuitSpec& circuit, Bundler& bundler) {
+  if (joins_results(circuit.system)) {
+    for (const std::string& path : files) bundler.add_request(path);
+    return;
+  }
   std::optional<Error> first_fault;
   bool any_read = false;
   for (const std::string& path : files) {

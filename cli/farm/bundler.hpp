@@ -17,6 +17,9 @@ class Bundler {
   void add_json(const std::string& name, std::span<const std::byte> text);
   void add_unreadable(const std::string& name, const Error& cause);
 
+  /// Uploads a file as it is, for a system that splits requests itself.
+  void add_request(const std::string& path);
+
   /// Uploads what is left.
   void finish();
 

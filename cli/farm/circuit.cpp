@@ -3,9 +3,8 @@
 #include <filesystem>
 
 #include "base/text.hpp"
-#include "cli/farm/client.hpp"
+#include "cli/farm/parcel.hpp"
 #include "cli/farm/printing.hpp"
-#include "cli/progress.hpp"
 #include "cli/witness.hpp"
 #include "proofs/groth16/circom/zkey.hpp"
 
@@ -13,76 +12,59 @@ namespace proofmill::cli {
 namespace {
 
 struct CircuitArguments : FarmArguments {
-  std::string name, key;
+  std::string name, key, builtin;
   std::optional<std::string> program;
   rpc::Verb verb{};
   const char* outcome = "";
 };
 
-/// A file on its way to the blob store. It is read in chunks, so its size does not matter.
-class Parcel {
- public:
-  Parcel(const std::string& path, Progress& progress)
-      : file_(DiskFile::open_to_read(path)), progress_(progress) {
-    progress.stage("hashing " + path);
-    std::atomic<std::uint64_t> hashed = 0;
-    manifest_ =
-        Manifest::of(file_, [&, size = file_.size()](std::uint64_t bytes) { show(hashed += bytes, size); });
-  }
-
-  BlobRef send(Client& client) const {
-    progress_.stage("sending " + file_.path());
-    const auto read = [this](std::uint64_t offset, std::span<std::byte> out) {
-      if (!file_.read(offset, out)) throw bad_input(file_.path() + " was cut short while it was being sent");
-    };
-    return client.upload(manifest_, read, [this](std::uint64_t bytes) { show(bytes, manifest_.size); });
-  }
-
- private:
-  void show(std::uint64_t bytes, std::uint64_t size) const {
-    progress_.update(format_bytes(bytes) + " of " + format_bytes(size));
-  }
-
-  DiskFile file_;
-  Progress& progress_;
-  Manifest manifest_;
-};
+/// Opens a zkey and holds its program to it. Any other circuit is checked by the coordinator.
+std::unique_ptr<const circom::Zkey> open_zkey(const CircuitArguments& arguments) {
+  if (arguments.key.empty() == arguments.builtin.empty())
+    throw bad_input("give either KEY, a file, or --builtin, a circuit's name");
+  if (arguments.key.empty()) return nullptr;
+  for (const std::string& path : {arguments.key, arguments.program.value_or(arguments.key)})
+    require_rereadable(path);
+  if (std::filesystem::is_regular_file(arguments.key) && system_of_key(arguments.key) != System::groth16)
+    return nullptr;
+  auto zkey = std::make_unique<const circom::Zkey>(arguments.key);
+  if (arguments.program) require_match(*open_program({*arguments.program}), *arguments.program, *zkey);
+  return zkey;
+}
 
 void add_circuit(const CircuitArguments& arguments) {
   check_name("circuit", arguments.name);
   Client client(arguments.config);
-  for (const std::string& path : {arguments.key, arguments.program.value_or(arguments.key)}) {
-    if (std::filesystem::is_other(path))
-      throw bad_input(path + " is read more than once, so it must be a regular file");
-  }
-  const circom::Zkey zkey(arguments.key);
-  if (arguments.program) require_match(*open_program({*arguments.program}), *arguments.program, zkey);
+  const auto zkey = open_zkey(arguments);
   client.persist([&] { [[maybe_unused]] const auto& reached = client.control(); });
 
   Progress progress;
-  progress.stage("checking " + arguments.key);
-  zkey.check();
-  const Parcel key(arguments.key, progress);
+  progress.stage("checking " + arguments.key + arguments.builtin);
+  if (zkey) zkey->check();
+  std::optional<Parcel> key;
   std::optional<Parcel> program;
+  if (!arguments.key.empty()) key.emplace(arguments.key, progress);
   if (arguments.program) program.emplace(*arguments.program, progress);
   std::string added;
   client.persist([&] {
     rpc::Channel& control = client.control();
-    CircuitSpec spec{arguments.name, zkey.shape()};
+    CircuitSpec spec{.name = arguments.name, .builtin = arguments.builtin};
     if (program) spec.program = program->send(client);
-    spec.key =
-        key.send(client);  // Last, since a whole blob that nothing has claimed goes with the connection.
+    // Last, since a whole blob that nothing has claimed goes with the connection.
+    if (key) spec.key = key->send(client);
     added = control.call(rpc::AddCircuit{{}, spec}).text;
   });
   progress.finish();
   if (arguments.json) {
     print_json(added);
-    return;
+  } else if (zkey) {
+    fmt::print("added {}: {} on {}, with {}; it takes {}\n", arguments.name,
+               format_count(zkey->shape().wires, "wire"), curve_name(zkey->shape().curve),
+               format_count(zkey->shape().public_signals, "public signal"),
+               program ? "input JSONs and .wtns files" : ".wtns files");
+  } else {
+    fmt::print("added {}: a circuit for {}\n", arguments.name, json_text(added, "system"));
   }
-  fmt::print("added {}: {} on {}, with {}; it takes {}\n", arguments.name,
-             format_count(zkey.shape().wires, "wire"), curve_name(zkey.shape().curve),
-             format_count(zkey.shape().public_signals, "public signal"),
-             program ? "input JSONs and .wtns files" : ".wtns files");
 }
 
 void list_circuits(const FarmArguments& arguments) {
@@ -99,7 +81,10 @@ const Registration registration(30, [](Command root) {
   auto [adding, added] = circuit.add("add", "Check a key, and store it under a name", add_circuit);
   adding.positional("NAME", added.name,
                     "The name. Jobs of an earlier circuit of this name go on with that one");
-  adding.positional("KEY", added.key, "A .zkey file");
+  adding.positional("KEY", added.key, "A .zkey file, or a layered circuit").required(false);
+  adding
+      .option("--builtin", added.builtin, "In place of KEY: keccak, or a Filecoin circuit such as porep-32g")
+      .value_name("CIRCUIT");
   adding.option("--wasm", added.program, "circom's witness program, so that jobs can bring input JSONs")
       .value_name("CIRCUIT.wasm");
   add_farm_options(adding, added);

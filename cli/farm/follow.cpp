@@ -36,6 +36,17 @@ void write_result(const std::string& folder, CurveId curve, const PartitionResul
   proof.commit();
 }
 
+void write_output(const std::string& folder, const Output& output) {
+  make_folder(folder);
+  for (const Output::File& file : output.files) {
+    if (file.name.empty() || file.name.starts_with('.') || file.name.find('/') != std::string::npos)
+      throw environment_error("the coordinator named a file " + excerpt(file.name));
+    OutputFile out(folder + "/" + file.name);
+    out.write(file.bytes);
+    out.commit();
+  }
+}
+
 /// They are the user's, and may be a retry's, so they stay. But they must not pass for this job's.
 void warn_of_other_proofs(const std::string& folder, const std::set<std::string>& written) {
   std::set<std::string> others;
@@ -73,7 +84,7 @@ void collect(Client& client, const std::string& job, const std::string& folder, 
   std::set<std::string> written;
   report_interruption(job);
   const JobNews last = follow_job(client, job, progress, [&](const JobNews& news) {
-    parallel_for(news.results.size(), 1,
+    parallel_for(joins_results(news.system) ? 0 : news.results.size(), 1,
                  [&](std::size_t i) { write_result(folder, news.curve, news.results[i]); });
     for (const PartitionResult& result : news.results) {
       if (!result.error) written.insert(std::to_string(result.place));
@@ -82,20 +93,26 @@ void collect(Client& client, const std::string& job, const std::string& folder, 
             fmt::format("input {} ({}) failed: {}", result.place, result.name, result.error->what());
     }
   });
+  const bool is_joined = joins_results(last.system);
+  if (is_joined && last.state == JobState::done)
+    client.persist([&] { write_output(folder + "/0", client.control().call(rpc::GetOutput{{}, job})); });
   progress.finish();
   for (const auto& [place, line] : failures) fmt::print(stderr, "error: {}\n", printable(line));
   if (json) {
     client.persist([&] { print_json(client.order(rpc::Verb::show_job, job)); });
-  } else if (last.done > 0) {
+  } else if (is_joined && last.state == JobState::done) {
+    fmt::print("job {}: a proof of {} in {}/0\n", job, format_count(last.done, "verified partition"),
+               printable(folder));
+  } else if (!is_joined && last.done > 0) {
     fmt::print("job {}: {} in {}\n", job, format_count(last.done, "verified proof"), printable(folder));
   }
   if (last.state == JobState::done) return;
   warn_of_other_proofs(folder, written);
   const std::string cause =
-      last.cause.empty()
-          ? fmt::format("{} of {} failed", format_count(last.failed), format_count(last.partitions, "input"))
-          : fmt::format("{}, with {} of {} proved", last.cause, format_count(last.done),
-                        format_count(last.partitions, "input"));
+      last.cause.empty() ? fmt::format("{} of {} failed", format_count(last.failed),
+                                       format_count(last.partitions, is_joined ? "partition" : "input"))
+                         : fmt::format("{}, with {} of {} proved", last.cause, format_count(last.done),
+                                       format_count(last.partitions, is_joined ? "partition" : "input"));
   throw Error(ErrorKind::rejected, fmt::format("job {} ended: {}", job, cause),
               last.state == JobState::failed ? "`proofmill retry` makes a new job of what failed" : "");
 }

@@ -35,7 +35,7 @@ void print_table(const std::vector<Row>& rows) {
 
 std::string text(const Json& value) { return value.is_string() ? printable(value.get<std::string>()) : "-"; }
 std::uint64_t whole(const Json& value) { return value.get<std::uint64_t>(); }
-std::string count(const Json& value) { return format_count(whole(value)); }
+std::string count(const Json& value) { return value.is_null() ? "-" : format_count(whole(value)); }
 
 std::string ago(const Json& unix_time) {
   return format_duration(Seconds(std::max(0.0, unix_ms() - unix_time.get<double>()) / 1000)) + " ago";
@@ -121,11 +121,12 @@ void print_circuits(const std::string& json) {
     fmt::print("There are no circuits. Add one with `proofmill circuit add NAME KEY`.\n");
     return;
   }
-  std::vector<Row> rows{{"NAME", "CURVE", "DOMAIN", "WIRES", "PUBLIC", "KEY", "WASM", "PRELOADED", "ADDED"}};
+  std::vector<Row> rows{
+      {"NAME", "SYSTEM", "CURVE", "DOMAIN", "WIRES", "PUBLIC", "KEY", "WASM", "PRELOADED", "ADDED"}};
   for (const Json& circuit : circuits) {
-    rows.push_back({text(circuit.at("name")), text(circuit.at("curve")), count(circuit.at("domain")),
-                    count(circuit.at("wires")), count(circuit.at("public_signals")),
-                    format_bytes(whole(circuit.at("key_bytes"))),
+    rows.push_back({text(circuit.at("name")), text(circuit.at("system")), text(circuit.at("curve")),
+                    count(circuit.at("domain")), count(circuit.at("wires")),
+                    count(circuit.at("public_signals")), format_bytes(whole(circuit.at("key_bytes"))),
                     circuit.at("wasm_hash").is_null() ? "no" : "yes",
                     circuit.at("preloaded") == true ? "yes" : "no", ago(circuit.at("added_ms"))});
   }

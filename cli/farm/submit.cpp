@@ -12,6 +12,7 @@ struct SubmitArguments : FarmArguments {
   std::vector<std::string> inputs;
   std::string priority = "normal";
   Seconds deadline{};
+  unsigned shards = 0;
   Delivery delivery;
 };
 
@@ -27,6 +28,7 @@ void submit(const SubmitArguments& arguments) {
   // The id is chosen here, so a submission whose answer was lost is recognised when it is sent again.
   client.persist([&] {
     Submission submission{job, arguments.circuit, priority, arguments.deadline};
+    submission.shards = arguments.shards;
     Bundler bundler(client, submission, progress);
     bundle_files(files, client.control().call(rpc::GetCircuit{{}, arguments.circuit}), bundler);
     accepted = client.control().call(rpc::Submit{{}, std::move(submission)}).text;
@@ -60,7 +62,8 @@ void retry(const JobArguments& arguments) {
 const Registration submitting(31, [](Command root) {
   auto [command, arguments] = root.add("submit", "Have the farm prove inputs of a circuit", submit);
   command.positional("NAME", arguments.circuit, "The circuit");
-  command.positional("INPUT", arguments.inputs, "A .wtns file, an input JSON, or a folder of them");
+  command.positional("INPUT", arguments.inputs,
+                     "A .wtns file, an input JSON, or a folder of them; for another system, its request");
   add_delivery_options(command, arguments.delivery);
   command.option("--priority", arguments.priority, "Its priority")
       .choices({priority_names.begin(), priority_names.end()});

@@ -23,6 +23,8 @@ constexpr std::chrono::minutes resumable_for{15};
 
 }  // namespace
 
+BlobRef StoredBlob::ref() const { return {digest, DiskFile::open_to_read(path).size()}; }
+
 Bytes StoredBlob::read(std::uint64_t offset, std::size_t size) const {
   Bytes bytes(size);
   std::error_code error;
@@ -110,6 +112,30 @@ DiskFile BlobStore::open_for_upload(const StoredBlob& blob) {
   return DiskFile::open_to_write(blob.whole ? blob.path : partial_path(blob.digest));
 }
 
+BlobHold BlobStore::put(std::span<const std::byte> bytes) {
+  const Manifest manifest = Manifest::of(bytes);
+  Upload upload(*this, manifest);
+  for (const std::uint32_t chunk : upload.missing())
+    upload.put(chunk, bytes.subspan(chunk * chunk_bytes, manifest.bytes_in(chunk)));
+  return upload.finish();
+}
+
+BlobHold BlobStore::put(const DiskFile& file) {
+  const Manifest manifest = Manifest::of(file);
+  Upload upload(*this, manifest);
+  for (const std::uint32_t chunk : upload.missing()) {
+    Bytes bytes(manifest.bytes_in(chunk));
+    if (!file.read(chunk * chunk_bytes, bytes)) throw environment_error(file.path() + " was cut short");
+    upload.put(chunk, bytes);
+  }
+  return upload.finish();
+}
+
+void BlobStore::keep(BlobHold blob, TimePoint until) {
+  const std::scoped_lock lock(mutex_);
+  kept_.emplace(until, std::move(blob));
+}
+
 BlobHold BlobStore::find(const Digest& digest) {
   const std::scoped_lock lock(mutex_);
   const auto found = held_.find(digest);
@@ -155,6 +181,7 @@ void BlobStore::sync() {
 
 void BlobStore::sweep(TimePoint now) {
   const std::scoped_lock lock(mutex_);
+  kept_.erase(kept_.begin(), kept_.upper_bound(now));
   for (const Digest& digest : std::exchange(released_, {})) {
     const auto found = held_.find(digest);
     if (found == held_.end() || !found->second.expired()) continue;

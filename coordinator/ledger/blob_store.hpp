@@ -15,6 +15,8 @@ struct StoredBlob {
   std::string path;
   mutable std::atomic<bool> whole = false;
 
+  [[nodiscard]] BlobRef ref() const;
+
   /// Throws `bad_input` if the file lacks the range, and `environment` if it cannot be read now.
   [[nodiscard]] Bytes read(std::uint64_t offset, std::size_t size) const;
 };
@@ -54,6 +56,13 @@ class BlobStore {
 
   explicit BlobStore(const std::string& folder);
 
+  /// Stores a copy, whole and durable.
+  [[nodiscard]] BlobHold put(std::span<const std::byte> bytes);
+  [[nodiscard]] BlobHold put(const DiskFile& file);
+
+  /// Holds a blob until then, for whoever may come to claim it.
+  void keep(BlobHold blob, TimePoint until);
+
   /// Throws unless the blob is held and whole.
   [[nodiscard]] BlobHold find(const Digest& digest);
 
@@ -85,6 +94,7 @@ class BlobStore {
   std::vector<Digest> released_;
   std::atomic<bool> unsynced_ = false;
   TimePoint next_tidy_;
+  std::multimap<TimePoint, BlobHold> kept_;
 };
 
 }  // namespace proofmill

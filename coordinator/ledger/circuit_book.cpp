@@ -6,9 +6,6 @@
 
 #include "base/text.hpp"
 #include "coordinator/ledger/views.hpp"
-#include "proofs/groth16/circom/json.hpp"
-#include "proofs/groth16/circom/zkey.hpp"
-#include "proofs/groth16/verifier.hpp"
 
 namespace proofmill {
 namespace {
@@ -24,31 +21,27 @@ std::vector<Digest> blobs_of(const CircuitSpec& spec) {
   return digests;
 }
 
-/// The shape and the verifier come from the stored file, not from the client's word. Returns a hash of both,
-/// by which a later start can tell that the file still holds them without reading all of it.
-Digest read_key(FarmCircuit& circuit) {
-  const std::string& path = circuit.blobs.at(0)->path;
-  const auto& recipe = circuit.spec.recipe;
-  const groth16::Shape& shape = circuit.spec.shape =
-      recipe ? groth16::shape_of(*recipe) : circom::Zkey(path).shape();
-  const auto key = recipe ? circom::read_verifying_key(path) : circom::Zkey(path).read_verifying_key();
-  circuit.verifier = groth16::make_verifier(key);
-  Hasher hasher;
-  const auto add = [&](const auto&... values) { (hasher.add(std::as_bytes(std::span(&values, 1))), ...); };
-  add(shape.wires, shape.log_domain);
-  std::visit(
-      [&](const auto& typed) {
-        add(typed.alpha, typed.beta, typed.gamma, typed.delta);
-        hasher.add(std::as_bytes(std::span(typed.inputs)));
-      },
-      key);
-  return hasher.finish();
+void open_circuit(FarmCircuit& circuit, const ProofSystems& systems) {
+  circuit.open = require_system(systems, circuit.spec.system).open(circuit.spec, circuit.blobs);
+}
+
+/// What the client may say of a circuit.
+CircuitSpec as_asked(const CircuitSpec& spec) {
+  check_name("circuit", spec.name);
+  const std::array kinds{spec.key.has_value(), spec.recipe.has_value(), !spec.builtin.empty()};
+  if (std::ranges::count(kinds, true) != 1 || spec.recipe.has_value() != spec.verifying_key.has_value())
+    throw bad_input(
+        "a circuit needs one of: a key, a built-in circuit's name, or a recipe and a verifying key");
+  return {spec.name, {}, spec.key, spec.program, spec.recipe, spec.verifying_key, spec.busy, spec.builtin};
+}
+
+System system_of(const FarmCircuit& circuit) {
+  if (circuit.spec.key) return system_of_key(circuit.blobs.at(0)->path);
+  return circuit.spec.recipe ? System::groth16 : system_of_builtin(circuit.spec.builtin);
 }
 
 void send_preload(const NodeBook::Visit& visit, const FarmCircuit& circuit) {
-  const auto& taken = visit.facts.circuits;
-  if (taken.empty() || std::ranges::find(taken, circuit.spec.name) != taken.end())
-    visit.peer.send(rpc::Preload{{}, circuit.id, circuit.spec});
+  if (visit.facts.takes(circuit.spec.name)) visit.peer.send(rpc::Preload{{}, circuit.id, circuit.spec});
 }
 
 }  // namespace
@@ -61,7 +54,8 @@ CircuitBook::CircuitBook(LedgerContext& context, const NodeBook& nodes) : contex
     for (const Digest& digest : blobs_of(circuit->spec))
       circuit->blobs.push_back(context_.blobs.recover(digest));
     try {
-      if (!std::ranges::equal(read_key(*circuit), rows.bytes(3)))
+      open_circuit(*circuit, context_.options.systems);
+      if (!std::ranges::equal(circuit->open->fingerprint, rows.bytes(3)))
         throw bad_input("its verifying key has changed");
     } catch (const Error& error) {
       circuit->damage = environment_error(
@@ -76,9 +70,9 @@ CircuitBook::CircuitBook(LedgerContext& context, const NodeBook& nodes) : contex
 
 void CircuitBook::announce(const std::shared_ptr<const FarmCircuit>& circuit) {
   circuits_.emplace(circuit->id, circuit);
-  context_.tell([id = circuit->id, cost = CircuitCost{circuit->spec.name, circuit->spec.key_bytes(),
-                                                      circuit->spec.shape.domain()}](
-                    Dispatcher& dispatcher, TimePoint /*now*/) { dispatcher.add_circuit(id, cost); });
+  context_.tell(
+      [id = circuit->id, cost = CircuitCost{circuit->spec.name, circuit->spec.key_bytes, circuit->spec.work}](
+          Dispatcher& dispatcher, TimePoint /*now*/) { dispatcher.add_circuit(id, cost); });
 }
 
 std::shared_ptr<const FarmCircuit> CircuitBook::named(const std::string& name) const {
@@ -99,29 +93,34 @@ std::optional<CircuitId> CircuitBook::take_name(const std::string& name) {
 }
 
 void CircuitBook::add(const CircuitSpec& spec, const rpc::Reply& reply) {
-  check_name("circuit", spec.name);
-  if (spec.key.has_value() == spec.recipe.has_value() ||
-      spec.recipe.has_value() != spec.verifying_key.has_value())
-    throw bad_input("a circuit needs either a key, or a recipe and a verifying key");
+  const auto circuit = std::make_shared<FarmCircuit>(CircuitId{}, as_asked(spec));
+  for (const Digest& digest : blobs_of(spec)) circuit->blobs.push_back(context_.blobs.find(digest));
+  context_.side_work.run(reply, [this, &systems = context_.options.systems, circuit, reply] {
+    circuit->spec.system = system_of(*circuit);
+    if (circuit->spec.program && circuit->spec.system != System::groth16)
+      throw bad_input("only a zkey goes with a witness program");
+    open_circuit(*circuit, systems);
+    return [this, circuit, reply] { enter(circuit, reply); };
+  });
+}
+
+void CircuitBook::enter(const std::shared_ptr<FarmCircuit>& circuit, const rpc::Reply& reply) {
   if (circuits_.size() >= max_circuits)
     throw environment_error("the farm has 10,000 circuits, which is the limit", "remove some");
-  const auto circuit = std::make_shared<FarmCircuit>(CircuitId{}, spec);
-  for (const Digest& digest : blobs_of(spec)) circuit->blobs.push_back(context_.blobs.find(digest));
-  const Digest hash = read_key(*circuit);
   // Adding it again has mended its files, and nodes can keep what they have loaded.
-  if (const auto same = named(spec.name);
+  if (const auto same = named(circuit->spec.name);
       same && !same->damage && rpc::to_bytes(same->spec) == rpc::to_bytes(circuit->spec)) {
     reply(view::circuit(context_.database, same->id));
     return;
   }
-  context_.journal.request(reply, [this, circuit, hash, reply]() -> Journal::Then {
+  context_.journal.request(reply, [this, circuit, reply]() -> Journal::Then {
     Database& database = context_.database;
     const auto replaced = take_name(circuit->spec.name);
     const bool preloaded =
         database.query("SELECT 1 FROM circuits WHERE id = ? AND preloaded", replaced).next();
     const CircuitId id{context_.journal.draw_id("SELECT 1 FROM circuits WHERE id = ?")};
     database.run("INSERT INTO circuits VALUES (?, ?, ?, ?, ?, ?)", id, circuit->spec.name,
-                 rpc::to_bytes(circuit->spec), hash, unix_ms(), preloaded);
+                 rpc::to_bytes(circuit->spec), circuit->open->fingerprint, unix_ms(), preloaded);
     return [=, this] {
       circuit->id = id;
       announce(circuit);

@@ -30,6 +30,7 @@ class CircuitBook {
   void collect();
 
  private:
+  void enter(const std::shared_ptr<FarmCircuit>& circuit, const rpc::Reply& reply);
   void announce(const std::shared_ptr<const FarmCircuit>& circuit);
   void tell_nodes(const FarmCircuit& circuit, bool preload) const;
 

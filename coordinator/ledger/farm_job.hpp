@@ -1,7 +1,6 @@
 #pragma once
 
-#include "coordinator/job.hpp"
-#include "coordinator/ledger/blob_store.hpp"
+#include "coordinator/systems/proof_system.hpp"
 #include "protocol/requests.hpp"
 
 namespace proofmill {
@@ -11,8 +10,8 @@ struct FarmCircuit {
   CircuitId id{};
   CircuitSpec spec;
   std::vector<BlobHold> blobs;
-  std::shared_ptr<const Verifier> verifier;
-  std::optional<Error> damage;  ///< Why it has no verifier: its file was spoilt after it was added.
+  std::shared_ptr<const OpenCircuit> open;
+  std::optional<Error> damage;  ///< Why it could not be opened: its file was spoilt after it was added.
 };
 
 /// A job whose inputs are in the blob store.

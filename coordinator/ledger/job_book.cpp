@@ -6,6 +6,7 @@
 
 #include "base/duration_text.hpp"
 #include "base/text.hpp"
+#include "coordinator/ledger/intake.hpp"
 #include "coordinator/ledger/views.hpp"
 
 namespace proofmill {
@@ -13,43 +14,13 @@ namespace {
 
 double to_ms(Seconds duration) { return duration.count() * 1000; }
 
-void check_input(const Input& input, const Submission& submission, const CircuitSpec& circuit) {
-  if (input.kind == Input::Kind::unreadable) return;
-  if (input.kind == Input::Kind::json && !circuit.program) {
-    throw bad_input(
-        fmt::format("{} is an input JSON, but {} has no witness program", input.name, circuit.name),
-        "add the circuit with --wasm, or submit .wtns files");
-  }
-  if (input.has_range() == circuit.recipe.has_value())
-    throw bad_input("a generated circuit takes seeds, and no other circuit does");
-  if (!input.has_range()) return;
-  const std::uint64_t blob_bytes =
-      input.blob < submission.blobs.size() ? submission.blobs[input.blob].size : 0;
-  if (input.blob >= submission.blobs.size() || input.size > blob_bytes ||
-      input.offset > blob_bytes - input.size)
-    throw bad_input(input.name + " lies outside its blob");
-}
-
-/// Drops the blobs that no input uses, so that a retry keeps no more secrets than it needs.
-void drop_unused_blobs(Submission& submission) {
-  std::map<std::uint32_t, std::uint32_t> renumbered;
-  std::vector<BlobRef> used;
-  for (Input& input : submission.inputs) {
-    if (!input.has_range()) continue;
-    const auto [entry, is_new] = renumbered.emplace(input.blob, used.size());
-    if (is_new) used.push_back(submission.blobs.at(input.blob));
-    input.blob = entry->second;
-  }
-  submission.blobs = std::move(used);
-}
-
 std::shared_ptr<FarmJob> make_job(Submission submission, const std::shared_ptr<const FarmCircuit>& circuit,
                                   std::vector<BlobHold> blobs) {
   const auto job = std::make_shared<FarmJob>();
   job->spec = {JobId{}, circuit->id, submission.priority,
                static_cast<std::uint32_t>(submission.inputs.size())};
   job->name = std::move(submission.job);
-  job->verifier = circuit->verifier;
+  if (circuit->open) job->verifier = circuit->open->verifier;
   job->circuit = circuit;
   job->inputs = std::move(submission.inputs);
   job->blobs = std::move(blobs);
@@ -58,8 +29,8 @@ std::shared_ptr<FarmJob> make_job(Submission submission, const std::shared_ptr<c
 
 }  // namespace
 
-JobBook::JobBook(LedgerContext& context, const CircuitBook& circuits)
-    : context_(context), circuits_(circuits) {
+JobBook::JobBook(LedgerContext& context, const CircuitBook& circuits, const NodeBook& nodes)
+    : context_(context), circuits_(circuits), nodes_(nodes) {
   Rows rows = context_.database.query(
       "SELECT id, circuit, deadline, ended, submission FROM submissions JOIN jobs ON id = job ORDER BY id");
   while (rows.next()) reopen(rows);
@@ -129,37 +100,43 @@ bool JobBook::answer_repeat(const Submission& submission, const rpc::Reply& repl
 void JobBook::submit(Submission submission, const rpc::Reply& reply) {
   if (answer_repeat(submission, reply)) return;
   const auto circuit = circuits_.require(submission.circuit);
-  accept(std::move(submission), circuit, reply);
+  check_submission(submission, *circuit);
+  require_room(submission.inputs.size());
+  const bool is_slow = joins_results(circuit->spec.system);
+  auto split = [this, &store = context_.blobs, circuit, reply, content = submission.content(),
+                room = is_slow ? room_for(circuit->spec, nodes_.visits()) : FarmRoom{},
+                blobs = hold_blobs(submission, context_.blobs),
+                request = std::make_shared<Submission>(std::move(submission))]() -> SideWork::Sequel {
+    return [=, this, held = split_submission(*request, blobs, *circuit, room, store)] {
+      accept(std::move(*request), content, circuit, reply);
+    };
+  };
+  is_slow ? context_.side_work.run(reply, std::move(split)) : split()();
 }
 
-void JobBook::accept(Submission submission, const std::shared_ptr<const FarmCircuit>& circuit,
-                     const rpc::Reply& reply) {
-  check_name("job", submission.job);
-  if (circuit->damage) throw Error(*circuit->damage);
-  if (submission.inputs.empty()) throw bad_input("a job needs at least one input");
-  if (submission.deadline < Seconds{} || submission.deadline > longest_duration)
-    throw bad_input("the deadline is out of range");
-  for (const Input& input : submission.inputs) check_input(input, submission, circuit->spec);
-  if (submission.inputs.size() > context_.options.max_queued)
+void JobBook::require_room(std::size_t partitions) const {
+  if (partitions > context_.options.max_queued)
     throw bad_input(fmt::format("the job has {}, and the whole queue holds {}",
-                                format_count(submission.inputs.size(), "input"),
-                                format_count(context_.options.max_queued)),
+                                format_count(partitions, "input"), format_count(context_.options.max_queued)),
                     "split it, or raise max_queued in the coordinator's config");
-  if (open_partitions_ + submission.inputs.size() > context_.options.max_queued) {
+  if (open_partitions_ + partitions > context_.options.max_queued) {
     throw environment_error(
         fmt::format("the queue is full: open jobs have {}, and the limit is {}",
                     format_count(open_partitions_, "partition"), format_count(context_.options.max_queued)),
         "submit later, or raise max_queued in the coordinator's config");
   }
-  std::vector<BlobHold> blobs(submission.blobs.size());
-  std::ranges::transform(submission.blobs, blobs.begin(),
-                         [this](const BlobRef& blob) { return context_.blobs.find(blob.digest); });
+}
 
-  const Digest content = submission.content();
+void JobBook::accept(Submission submission, const Digest& content,
+                     const std::shared_ptr<const FarmCircuit>& circuit, const rpc::Reply& reply) {
+  require_room(submission.inputs.size());
+  std::vector<BlobHold> blobs = hold_blobs(submission, context_.blobs);
   const auto stored = std::make_shared<const Bytes>(rpc::to_bytes(submission));
   const auto deadline =
       submission.deadline > Seconds{} ? std::optional(unix_ms() + to_ms(submission.deadline)) : std::nullopt;
   const auto deadline_here = steady_now() + submission.deadline;
+  const Submission terms{
+      .shards = submission.shards, .owner = submission.owner, .closing = submission.closing};
   const auto job = make_job(std::move(submission), circuit, std::move(blobs));
   if (deadline) job->spec.deadline = deadline_here;
 
@@ -175,11 +152,12 @@ void JobBook::accept(Submission submission, const std::shared_ptr<const FarmCirc
       return [=, this] { answer(view::job(context_.database, *earlier)); };
     database.run(
         "INSERT INTO jobs (id, name, content, circuit, circuit_name, curve, priority, partitions, submitted, "
-        "deadline) "
+        "deadline, system, closing, shards, owner) "
         "VALUES (max(?8 * 1000, 1 + ifnull((SELECT seq FROM sqlite_sequence WHERE name = 'jobs'), 0)), ?1, "
-        "?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)",
+        "?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)",
         job->name, content, circuit->id, circuit->spec.name, circuit->spec.shape.curve, job->spec.priority,
-        job->spec.partitions, unix_ms(), deadline);
+        job->spec.partitions, unix_ms(), deadline, circuit->spec.system, terms.closing, terms.shards,
+        terms.owner);
     job->spec.id = static_cast<JobId>(database.last_id());
     database.run("INSERT INTO submissions VALUES (?, ?)", job->spec.id, *stored);
     std::vector<std::uint32_t> settled;
@@ -214,10 +192,11 @@ void JobBook::retry(const std::string& failed, const std::string& name, const rp
                     "submit them again");
   }
   Submission submission = rpc::submission_from_bytes(stored.bytes(0));
+  const auto first = kept->second.circuit;
   std::vector<bool> proved(submission.inputs.size());
   for (Rows rows = database.query("SELECT partition FROM results WHERE job = ? AND error IS NULL", id);
        rows.next();)
-    proved.at(rows.number<std::size_t>(0)) = true;
+    proved.at(rows.number<std::size_t>(0)) = !joins_results(first->spec.system);  // An output needs them all.
   std::vector<Input> left;
   for (std::size_t index = 0; index < proved.size(); ++index) {
     if (!proved[index]) left.push_back(std::move(submission.inputs[index]));
@@ -229,13 +208,19 @@ void JobBook::retry(const std::string& failed, const std::string& name, const rp
   if (answer_repeat(submission, reply)) return;
 
   // The circuit may have been added again to mend it. The inputs were packed for the first one's shape.
-  const auto first = kept->second.circuit;
   const auto latest = circuits_.named(submission.circuit);
-  const auto sizes = [](const groth16::Shape& shape) {
-    return std::tuple(shape.curve, shape.wires, shape.public_signals);
+  const auto sizes = [](const CircuitSpec& spec) {
+    return std::tuple(spec.system, spec.shape.curve, spec.shape.wires, spec.shape.public_signals,
+                      spec.builtin, joins_results(spec.system) ? spec.key : std::nullopt);
   };
-  accept(std::move(submission),
-         latest && sizes(latest->spec.shape) == sizes(first->spec.shape) ? latest : first, reply);
+  const auto circuit = latest && sizes(latest->spec) == sizes(first->spec) ? latest : first;
+  check_submission(submission, *circuit);
+  const auto blobs = joins_results(circuit->spec.system)
+                         ? std::vector<BlobHold>{}
+                         : split_submission(submission, hold_blobs(submission, context_.blobs), *circuit, {},
+                                            context_.blobs);
+  const Digest content = submission.content();
+  accept(std::move(submission), content, circuit, reply);
 }
 
 void JobBook::cancel(const std::string& name, const rpc::Reply& reply) {

@@ -9,7 +9,7 @@ namespace proofmill {
 class JobBook {
  public:
   /// Reopens the jobs that were under way.
-  JobBook(LedgerContext& context, const CircuitBook& circuits);
+  JobBook(LedgerContext& context, const CircuitBook& circuits, const NodeBook& nodes);
 
   void submit(Submission submission, const rpc::Reply& reply);
 
@@ -29,7 +29,10 @@ class JobBook {
  private:
   void reopen(const Rows& row);
   [[nodiscard]] bool answer_repeat(const Submission& submission, const rpc::Reply& reply) const;
-  void accept(Submission submission, const std::shared_ptr<const FarmCircuit>& circuit,
+  void require_room(std::size_t partitions) const;
+
+  /// `content` is that of the request before it was split.
+  void accept(Submission submission, const Digest& content, const std::shared_ptr<const FarmCircuit>& circuit,
               const rpc::Reply& reply);
   void start(const std::shared_ptr<const FarmJob>& job, std::vector<std::uint32_t> settled);
 
@@ -40,6 +43,7 @@ class JobBook {
 
   LedgerContext& context_;
   const CircuitBook& circuits_;
+  const NodeBook& nodes_;
   std::map<JobId, std::shared_ptr<const FarmJob>> open_;
   std::uint64_t open_partitions_ = 0;
 

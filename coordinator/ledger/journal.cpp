@@ -28,7 +28,8 @@ CREATE TABLE jobs (
   id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE, content BLOB NOT NULL,
   circuit INTEGER NOT NULL, circuit_name TEXT NOT NULL, curve INTEGER NOT NULL, priority INTEGER NOT NULL,
   state INTEGER NOT NULL DEFAULT 0, partitions INTEGER NOT NULL, done INTEGER NOT NULL DEFAULT 0,
-  failed INTEGER NOT NULL DEFAULT 0, submitted INTEGER NOT NULL, deadline INTEGER, ended INTEGER, cause TEXT);
+  failed INTEGER NOT NULL DEFAULT 0, submitted INTEGER NOT NULL, deadline INTEGER, ended INTEGER, cause TEXT,
+  system INTEGER NOT NULL, closing BLOB, shards INTEGER NOT NULL, owner TEXT NOT NULL);
 CREATE INDEX jobs_by_end ON jobs (ended);
 CREATE TABLE submissions (  -- for as long as the job's inputs are kept
   job INTEGER PRIMARY KEY REFERENCES jobs ON DELETE CASCADE, submission BLOB NOT NULL);

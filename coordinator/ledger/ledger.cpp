@@ -1,18 +1,20 @@
 #include "coordinator/ledger/ledger.hpp"
 
+#include "coordinator/ledger/results.hpp"
 #include "coordinator/ledger/views.hpp"
 #include "protocol/timeline_lines.hpp"
 
 namespace proofmill {
 
 Ledger::Ledger(LedgerOptions options, BlobStore& blobs, Roster& roster,
-               std::function<void(DispatcherErrand)> tell)
+               std::function<void(DispatcherErrand)> tell, std::function<void(SideWork::Sequel)> bring_back)
     : options_(std::move(options)),
       journal_(options_.state_folder + "/journal.sqlite"),
-      context_{options_, journal_, journal_.database(), blobs, std::move(tell)},
+      side_work_(std::move(bring_back)),
+      context_{options_, journal_, journal_.database(), blobs, std::move(tell), side_work_},
       nodes_(context_, roster),
       circuits_(context_, nodes_),
-      jobs_(context_, circuits_),
+      jobs_(context_, circuits_, nodes_),
       news_(journal_.database()) {
   blobs.drop_unheld();
 }
@@ -36,6 +38,8 @@ void Ledger::handle(rpc::Request request, const rpc::Reply& reply, const LiveVie
       jobs_.submit(std::move(submit->submission), reply);
     } else if (const auto* watch = std::get_if<rpc::Watch>(&request)) {
       news_.watch(jobs_.find(watch->job), watch->seen, reply, steady_now());
+    } else if (const auto* output = std::get_if<rpc::GetOutput>(&request)) {
+      join_results(context_, jobs_.find(output->job), reply);
     } else {
       obey(std::get<rpc::Order>(request), reply, live);
     }
@@ -63,6 +67,7 @@ void Ledger::obey(const rpc::Order& order, const rpc::Reply& reply, const LiveVi
     case resume: nodes_.set_draining(order.subject, order.verb == drain, reply); break;
     case revoke: nodes_.revoke(order.subject, reply); break;
     case forget: nodes_.forget(order.subject, reply); break;
+    default: throw bad_input("this coordinator does not know that order");
   }
 }
 

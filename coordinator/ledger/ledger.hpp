@@ -9,8 +9,9 @@ namespace proofmill {
 /// a thread of its own, beside the dispatcher.
 class Ledger {
  public:
-  /// Reads the journal, and tells the dispatcher of all that was under way.
-  Ledger(LedgerOptions options, BlobStore& blobs, Roster& roster, std::function<void(DispatcherErrand)> tell);
+  /// Reads the journal, and tells the dispatcher of all that was under way. `bring_back` is SideWork's.
+  Ledger(LedgerOptions options, BlobStore& blobs, Roster& roster, std::function<void(DispatcherErrand)> tell,
+         std::function<void(SideWork::Sequel)> bring_back);
 
   /// Any request of a client's or a guest's on the control port. `live` serves those that `needs_live_view`
   /// names.
@@ -36,6 +37,7 @@ class Ledger {
 
   LedgerOptions options_;
   Journal journal_;
+  SideWork side_work_;
   LedgerContext context_;
   NodeBook nodes_;
   CircuitBook circuits_;

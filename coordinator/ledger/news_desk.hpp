@@ -26,7 +26,7 @@ class NewsDesk {
   };
 
   [[nodiscard]] bool answer(const Watcher& watcher, TimePoint now);
-  [[nodiscard]] std::vector<PartitionResult> read_results(const Watcher& watcher);
+  [[nodiscard]] std::vector<PartitionResult> read_results(const Watcher& watcher, bool with_proofs);
 
   Database& database_;
   std::vector<Watcher> watchers_;

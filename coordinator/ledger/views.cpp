@@ -25,13 +25,17 @@ Json circuit_json(const Rows& row) {
   const auto hash = [](const std::optional<BlobRef>& blob) {
     return blob ? Json(to_hex(blob->digest)) : Json();
   };
+  const auto of_groth16 = [&](const auto& value) {
+    return spec.system == System::gkr ? Json() : Json(value);
+  };
   return {{"name", spec.name},
-          {"system", "groth16"},
-          {"curve", curve_name(spec.shape.curve)},
-          {"domain", spec.shape.domain()},
-          {"wires", spec.shape.wires},
-          {"public_signals", spec.shape.public_signals},
-          {"key_bytes", spec.key_bytes()},
+          {"system", name_of(spec.system)},
+          {"builtin", spec.builtin.empty() ? Json() : Json(spec.builtin)},
+          {"curve", of_groth16(curve_name(spec.shape.curve))},
+          {"domain", of_groth16(spec.shape.domain())},
+          {"wires", of_groth16(spec.shape.wires)},
+          {"public_signals", of_groth16(spec.shape.public_signals)},
+          {"key_bytes", spec.key_bytes},
           {"key_hash", hash(spec.key)},
           {"wasm_hash", hash(spec.program)},
           {"preloaded", row.number<bool>(2)},

@@ -200,8 +200,7 @@ const Berth* Workload::find(CircuitId circuit) const {
 
 bool Workload::fits(const Circuit& circuit) const {
   if (const Berth* known = find(circuit.id); known != nullptr && known->too_large) return false;
-  return facts_.circuits.empty() ||
-         std::ranges::find(facts_.circuits, circuit.cost.name) != facts_.circuits.end();
+  return facts_.takes(circuit.cost.name);
 }
 
 double Workload::load(Priority level) const {

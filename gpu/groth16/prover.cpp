@@ -63,8 +63,12 @@ class CudaProver final : public Prover {
   CudaProver& operator=(const CudaProver&) = delete;
   ~CudaProver() override { card_.make_current(); }
 
-  Proved prove(const PackedWitness& witness) override { return make_proof(witness, false); }
-  Proved prove_urgently(const PackedWitness& witness) override { return make_proof(witness, true); }
+  Proved prove(const Witness& witness) override {
+    return make_proof(std::get<PackedWitness>(witness), false);
+  }
+  Proved prove_urgently(const Witness& witness) override {
+    return make_proof(std::get<PackedWitness>(witness), true);
+  }
 
  private:
   Proved make_proof(const PackedWitness& witness, bool urgent) {

@@ -93,7 +93,8 @@ class CpuProver final : public Prover {
         h_(key.h),
         b_g2_(key.b_g2) {}
 
-  Proved prove(const PackedWitness& packed) override {
+  Proved prove(const Witness& given) override {
+    const auto& packed = std::get<PackedWitness>(given);
     const Circuit& circuit = key_.circuit;
     require_fit(circuit.shape, packed);
     Proved proved;

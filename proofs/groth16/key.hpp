@@ -1,9 +1,11 @@
 #pragma once
 
+#include <optional>
 #include <variant>
 #include <vector>
 
 #include "proofs/groth16/circuit.hpp"
+#include "proofs/groth16/share.hpp"
 #include "proofs/wire_set.hpp"
 
 namespace proofmill::groth16 {
@@ -46,6 +48,14 @@ struct ProvingKey {
   /// One point for each point of the domain. In snarkjs's form they are in bit-reversed order, and in
   /// bellman's the last is infinity.
   Query<typename Curve::G1> h;
+
+  /// A shard's key holds only the points of its share, and its prover gives a PartialSum for a proof.
+  std::optional<Share> share;
+
+  /// The row of `h`'s first point.
+  [[nodiscard]] std::size_t first_row() const {
+    return share.value_or(Share{}).rows(circuit.shape.domain()).first;
+  }
 
   [[nodiscard]] BlindingKey<Curve> blinding() const {
     return {verifying.alpha, beta_g1, delta_g1, verifying.beta, verifying.delta};

@@ -31,19 +31,28 @@ void fields(auto& io, groth16::Recipe& x) {
   io("kind", x.kind)("curve", x.curve)("constraints", x.constraints)("seed", x.seed);
 }
 
+void fields(auto& io, ShardTask& x) {
+  io("kind", x.kind)("begin", x.share.begin)("end", x.share.end)("device", x.device);
+}
+
 void fields(auto& io, CircuitSpec& x) {
   io("name", x.name)("shape", x.shape)("key", x.key)("program", x.program);
-  io("recipe", x.recipe)("verifyingKey", x.verifying_key)("busy", x.busy);
+  io("recipe", x.recipe)("verifyingKey", x.verifying_key)("busy", x.busy)("builtin", x.builtin,
+                                                                          max_name_bytes);
+  io("system", x.system)("keyBytes", x.key_bytes)("work", x.work);
+  io("detail", x.detail, max_detail_bytes)("shard", x.shard);
 }
 
 void fields(auto& io, Input& x) {
   io("kind", x.kind)("place", x.place)("blob", x.blob)("offset", x.offset)("size", x.size)("seed", x.seed);
   io("digest", x.digest)("name", x.name, max_input_name_bytes)("fault", x.fault, max_cause_bytes);
+  io("detail", x.detail, max_detail_bytes);
 }
 
 void fields(auto& io, Submission& x) {
   io("job", x.job)("circuit", x.circuit)("priority", x.priority)("deadline", x.deadline);
   io("blobs", x.blobs, max_job_inputs)("inputs", x.inputs, max_job_inputs);
+  io("shards", x.shards)("owner", x.owner, max_name_bytes)("closing", x.closing, max_detail_bytes);
 }
 
 void fields(auto& io, PartitionResult& x) {
@@ -53,8 +62,13 @@ void fields(auto& io, PartitionResult& x) {
 
 void fields(auto& io, JobNews& x) {
   io("state", x.state)("curve", x.curve)("partitions", x.partitions)("done", x.done)("failed", x.failed);
-  io("cause", x.cause, any_size)("results", x.results, max_job_inputs);
+  io("cause", x.cause, any_size)("results", x.results, max_job_inputs)("system", x.system);
 }
+
+void fields(auto& io, Output::File& x) {
+  io("name", x.name, max_name_bytes)("bytes", x.bytes, max_output_bytes);
+}
+void fields(auto& io, Output& x) { io("files", x.files, 16); }
 
 void fields(auto& io, PartitionId& x) { io("job", x.job)("index", x.index); }
 void fields(auto& io, Holding& x) { io("attempt", x.attempt)("partition", x.partition); }
@@ -75,7 +89,7 @@ void fields(auto& io, AttemptTrace& x) {
 
 void fields(auto& io, AttemptResult& x) {
   io("attempt", x.attempt)("partition", x.partition)("ending", x.ending)("error", x.error);
-  io("proof", x.proof)("signals", x.signals, any_size)("trace", x.trace);
+  io("proof", x.proof, max_proof_bytes)("signals", x.signals, any_size)("trace", x.trace);
 }
 
 void fields(auto& io, DeviceFacts& x) { io("name", x.name)("memoryBytes", x.memory_bytes); }
@@ -135,6 +149,8 @@ void fields(auto& io, AddCircuit& x) { io("circuit", x.circuit); }
 void fields(auto& io, GetCircuit& x) { io("name", x.name); }
 void fields(auto& io, Submit& x) { io("submission", x.submission); }
 void fields(auto& io, Watch& x) { io("job", x.job)("seen", x.seen); }
+void fields(auto& io, GetOutput& x) { io("job", x.job); }
+void fields(auto& io, Renew& x) { io("publicKey", x.public_key); }
 void fields(auto& io, Order& x) {
   io("verb", x.verb)("subject", x.subject)("name", x.name)("count", x.count);
 }

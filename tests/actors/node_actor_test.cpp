@@ -110,12 +110,12 @@ class Ballasted final : public CircuitSource, public WitnessSource {
   [[nodiscard]] const CircuitFacts& facts() const override { return facts_; }
   [[nodiscard]] SynthesisNeeds needs() const override { return synthesis; }
 
-  [[nodiscard]] std::shared_ptr<const groth16::AnyKey> read_key() const override {
+  [[nodiscard]] std::shared_ptr<const HostKey> read_key() const override {
     const auto key = std::make_shared<groth16::AnyKey>(make_key(recipe_));
     auto& unused = std::get<0>(key->key).circuit.c.terms =
         Buffer<groth16::Term>(key_bytes / sizeof(groth16::Term));
     explicit_bzero(unused.data(), key_bytes);
-    return key;
+    return host_key(key);
   }
 
   [[nodiscard]] Synthesised synthesise(const SynthesisContext& context) const override {
@@ -144,8 +144,8 @@ class KeyFile final : public CircuitSource {
   }
 
   [[nodiscard]] const CircuitFacts& facts() const override { return facts_; }
-  [[nodiscard]] std::shared_ptr<const groth16::AnyKey> read_key() const override {
-    return std::make_shared<const groth16::AnyKey>(circom::Zkey(path_).read_proving_key());
+  [[nodiscard]] std::shared_ptr<const HostKey> read_key() const override {
+    return host_key(circom::Zkey(path_).read_proving_key());
   }
 
  private:

@@ -24,11 +24,13 @@ class FaultyProver final : public Prover {
   FaultyProver(std::unique_ptr<Prover> real, const FaultyArguments& arguments)
       : real_(std::move(real)), arguments_(arguments) {}
 
-  Proved prove(const PackedWitness& witness) override {
+  Proved prove(const Witness& witness) override {
     std::this_thread::sleep_for(std::chrono::milliseconds(arguments_.pause_ms));
     while (arguments_.has("hang")) std::this_thread::sleep_for(std::chrono::milliseconds(20));
     if (arguments_.has("break")) throw environment_error("the card fell off the bus");
-    if (arguments_.has("crash-on-zero") && witness.public_signals(1).front() == U256{}) std::_Exit(99);
+    if (arguments_.has("crash-on-zero") &&
+        std::get<PackedWitness>(witness).public_signals(1).front() == U256{})
+      std::_Exit(99);
     Proved proved = real_->prove(witness);
     // A and C trade places, so every point is still in its group.
     if (arguments_.has("wrong"))

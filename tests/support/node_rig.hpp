@@ -29,7 +29,7 @@ class FakeCircuit final : public CircuitSource {
     if (stop.stop_requested() || unreachable) throw bad_input("no such blob");
   }
 
-  [[nodiscard]] std::shared_ptr<const groth16::AnyKey> read_key() const override {
+  [[nodiscard]] std::shared_ptr<const HostKey> read_key() const override {
     ++reads;
     const auto any = std::make_shared<groth16::AnyKey>();
     auto& key = std::get<0>(any->key);
@@ -38,7 +38,7 @@ class FakeCircuit final : public CircuitSource {
     for (WireSet* wires : {&key.a_wires, &key.b_wires, &key.l_wires})
       *wires = WireSet(2, [](std::size_t) { return true; });
     last_read = any;
-    return any;
+    return host_key(any);
   }
 
   CircuitFacts about;
@@ -129,14 +129,14 @@ class FakeEngine final : public Engine {
     FakeProver& operator=(const FakeProver&) = delete;
     ~FakeProver() override { --engine_->loaded; }
 
-    Proved prove(const PackedWitness& witness) override {
+    Proved prove(const Witness& witness) override {
       if (engine_->failing) throw environment_error("CUDA failed");
-      engine_->proved.push_back(witness.public_signals(1).at(0).limb[0]);
+      engine_->proved.push_back(std::get<PackedWitness>(witness).public_signals(1).at(0).limb[0]);
       return {Bytes(1), {}};
     }
 
-    Proved prove_urgently(const PackedWitness& witness) override {
-      engine_->urgent.push_back(witness.public_signals(1).at(0).limb[0]);
+    Proved prove_urgently(const Witness& witness) override {
+      engine_->urgent.push_back(std::get<PackedWitness>(witness).public_signals(1).at(0).limb[0]);
       return prove(witness);
     }
 

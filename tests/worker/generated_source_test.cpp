@@ -16,9 +16,9 @@ TEST_CASE("a recipe's witnesses differ, and their proofs verify under a key made
                                  Recipe{Recipe::Kind::dense, CurveId::bls12_381, 1, 7},
                                  Recipe{Recipe::Kind::porep, CurveId::bls12_381, 1000, 7});
   const auto verifier = groth16::make_verifier(groth16::verifying_key(make_key(recipe)));
-  const auto prover = make_cpu_engine()->load(generated_circuit(recipe)->read_key(), KeyUse::once);
+  const auto prover = make_cpu_engine()->load(groth16_key_of(*generated_circuit(recipe)), KeyUse::once);
   for (const std::uint64_t seed : {0U, 1U}) {
-    const PackedWitness witness = generated_witness(recipe, seed)->synthesise({}).witness;
+    const PackedWitness witness = generated_witness(recipe, seed)->synthesise({}).packed();
     REQUIRE(witness.public_signals(shape_of(recipe).public_signals) == signals_of(recipe, seed));
     const Bytes proof = prover->prove(witness).proof;
     REQUIRE_FALSE(verifier->find_fault(signals_of(recipe, seed), proof));
@@ -28,7 +28,7 @@ TEST_CASE("a recipe's witnesses differ, and their proofs verify under a key made
 
 TEST_CASE("a PoRep-shaped witness keeps its densities, and nearly fills what it reserves", "[worker]") {
   const auto source = generated_witness({Recipe::Kind::porep, CurveId::bls12_381, 1 << 20, 1}, 5);
-  const PackedWitness witness = source->synthesise({}).witness;
+  const PackedWitness witness = source->synthesise({}).packed();
   double ones = 0;
   for (const WitnessBlock& block : witness.blocks()) ones += count_bits(block.ones);
   REQUIRE(ones / witness.wires() == Approx(0.495).margin(0.002));

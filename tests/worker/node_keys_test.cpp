@@ -125,7 +125,7 @@ TEST_CASE("the host's copy of a key on a card goes under pressure, or at once if
   }
   REQUIRE((card->loads == 2 && card->loaded == 2 && bytes_alive(circuits) == 60 * mib));
 
-  rig.node.preload(CircuitId{9}, hand_over_key(circuits[2]->read_key(), KeyUse::once));
+  rig.node.preload(CircuitId{9}, hand_over_key(groth16_key_of(*circuits[2]), KeyUse::once));
   rig.advance();
   rig.finish();
   REQUIRE((card->loaded == 3 && circuits[2]->last_read.expired()));

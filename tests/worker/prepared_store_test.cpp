@@ -52,8 +52,9 @@ TEST_CASE("a key that is read from its prepared form makes proofs that the origi
   store.write(facts_of(recipe, "0a"), key, {});
   const auto read = store.read(facts_of(recipe, "0a"));
   REQUIRE(read);
-  const Bytes proof =
-      make_cpu_engine()->load(read, KeyUse::once)->prove(make_witness(recipe, 3, allocate_pageable)).proof;
+  const Bytes proof = read->load(*make_cpu_engine(), read, KeyUse::once)
+                          ->prove(make_witness(recipe, 3, allocate_pageable))
+                          .proof;
   REQUIRE_FALSE(make_verifier(verifying_key(key))->find_fault(signals_of(recipe, 3), proof));
 }
 

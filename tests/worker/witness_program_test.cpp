@@ -76,7 +76,7 @@ Synthesised synthesise_and_check(const WitnessProgram& program, std::uint64_t x,
   Synthesised made = input(program, x)->synthesise(context);
   PublicSignals expected;
   for (std::uint64_t i = 1; i < wires; ++i) expected.push_back({i % 3 == 0 ? 1 : i * x});
-  REQUIRE((made.witness.public_signals(wires) == expected));
+  REQUIRE((made.packed().public_signals(wires) == expected));
   return made;
 }
 
@@ -159,7 +159,7 @@ TEST_CASE("a helper packs a witness into a buffer with or without a file, and un
     CHECK(bytes <= room);
     return WitnessBuffer{memory, file.get()};
   };
-  CHECK(synthesise_and_check(*program, 9, {lend}).witness.bytes().data() == memory.get());
+  CHECK(synthesise_and_check(*program, 9, {lend}).packed().bytes().data() == memory.get());
   CHECK_THAT(read_text("/proc/" + only_helper() + "/maps"), !Catch::Contains("lent-buffer"));
 }
 

@@ -12,7 +12,7 @@
 
 namespace proofmill {
 
-/// A key on one device, or why it is not there.
+/// A key on one device, or why it is not there. It has neither on a device that a shard's key is not for.
 struct Placement {
   std::shared_ptr<Prover> prover;  ///< It keeps its engine alive.
   std::optional<Failure> failure;
@@ -42,7 +42,7 @@ struct CachedKey {
   bool pinned = false;
   bool unwanted = false;  ///< It is to go once it is idle.
 
-  std::shared_ptr<const groth16::AnyKey> host_copy;
+  std::shared_ptr<const HostKey> host_copy;
   std::vector<Placement> placements;  ///< For each device; none unless it is loaded on at least one.
 
   std::uint64_t key_bytes = 0;  ///< Of the host's copy: an estimate until it has been read.

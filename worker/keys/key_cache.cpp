@@ -3,7 +3,6 @@
 #include <spdlog/spdlog.h>
 
 #include "base/text.hpp"
-#include "proofs/groth16/key_bytes.hpp"
 #include "worker/keys/placing.hpp"
 #include "worker/keys/prepared_store.hpp"
 #include "worker/memory/host_memory.hpp"
@@ -18,11 +17,13 @@ constexpr std::size_t max_remembered = 1024;
 
 /// What an errand read. Its sequel empties it, so that the cache alone holds the key.
 struct Reading {
-  std::shared_ptr<const groth16::AnyKey> key;
+  std::shared_ptr<const HostKey> key;
   groth16::KeyBytes bytes;
   std::optional<Failure> failure;
   Seconds time{};
 };
+
+bool has_failed(const Placement& placement) { return placement.failure.has_value(); }
 
 std::optional<KeyTier> tier_of(const CachedKey& key, bool has_card) {
   if (key.is_loaded()) return has_card ? KeyTier::card : KeyTier::host;
@@ -85,7 +86,7 @@ void KeyCache::read(CachedKey& key) {
     const TimePoint start = steady_now();
     try {
       reading->key = prepared ? store->read(source->facts()) : source->read_key();
-      if (reading->key) reading->bytes = groth16::measure_key(*reading->key);
+      if (reading->key) reading->bytes = reading->key->bytes();
     } catch (...) {
       reading->failure = key_failure();
     }
@@ -104,7 +105,7 @@ void KeyCache::read(CachedKey& key) {
       ++(key.prepared ? counts_.prepared_reads : counts_.reads);
       key.read_time = reading->time;
       size(key, reading->bytes.held, reading->bytes.expanded);
-      if (!key.prepared && store_->takes(key.facts())) save(key);
+      if (!key.prepared && key.host_copy->as_groth16() != nullptr && store_->takes(key.facts())) save(key);
     };
   }});
 }
@@ -113,7 +114,7 @@ void KeyCache::save(CachedKey& key) {
   key.saving = true;
   context_->send({[&key, source = key.source, store = store_, copy = key.host_copy,
                    stop = stop_saving_.get_token()]() -> Sequel {
-    store->write(source->facts(), *copy, stop);
+    store->write(source->facts(), *copy->as_groth16(), stop);
     return [&key](TimePoint) { key.saving = false; };
   }});
 }
@@ -124,12 +125,12 @@ void KeyCache::place(CachedKey& key) {
   key.step = Step::placing;
   ++card_errands_;
   context_->disturbances.begin();
-  context_->send({[this, &key, engines = context_->setup.engines, copy = key.host_copy, use = key.facts().use,
+  context_->send({[this, &key, engines = context_->setup.engines, copy = key.host_copy, facts = key.facts(),
                    only_whole]() -> Sequel {
     const TimePoint start = steady_now();
     const auto placements =
-        std::make_shared<std::vector<Placement>>(place_key(engines, copy, use, only_whole));
-    const bool failed = std::ranges::any_of(*placements, [](const Placement& one) { return !one.prover; });
+        std::make_shared<std::vector<Placement>>(place_key(engines, copy, facts, only_whole));
+    const bool failed = std::ranges::any_of(*placements, has_failed);
     return_freed_memory();
     return [this, &key, placements, fault = failed ? find_fault(engines) : std::nullopt,
             time = steady_now() - start](TimePoint now) {
@@ -147,7 +148,7 @@ void KeyCache::place(CachedKey& key) {
 
 void KeyCache::placed(CachedKey& key, std::vector<Placement> placements, TimePoint now) {
   if (std::ranges::none_of(placements, [](const Placement& one) { return one.prover != nullptr; })) {
-    key.failure = placements.front().failure;
+    key.failure = std::ranges::find_if(placements, has_failed)->failure;
   } else {
     ++counts_.loads;
     key.placements = std::move(placements);
@@ -225,8 +226,8 @@ std::vector<KeyState> KeyCache::states() const {
 void KeyCache::size(CachedKey& key, std::uint64_t key_bytes, std::uint64_t expanded_bytes) const {
   key.key_bytes = key.facts().handed_over ? 0 : key_bytes;
   key.engines = {};
-  for (const auto& engine : context_->setup.engines) {
-    const HostNeeds needs = engine->host_needs(key.facts().shape, expanded_bytes);
+  for (const auto& engine : engines_for(context_->setup.engines, key.facts())) {
+    const HostNeeds needs = key.source->host_needs(*engine, expanded_bytes);
     key.engines.loading_bytes += needs.loading_bytes;
     key.engines.loaded_bytes += needs.loaded_bytes;
   }

@@ -16,6 +16,7 @@ namespace {
 
 using groth16::ProvingKey;
 using groth16::Shape;
+using groth16::Share;
 
 /// Raise the version with any change to the arrays, their order or what they mean.
 constexpr std::string_view magic_and_version = "proofmill prepared key 1\n";
@@ -51,6 +52,7 @@ class Writer {
   void expect(const auto& values) { array(values); }
   void value(const auto& one) { array(std::span(&one, 1)); }
   void wires(const WireSet& set, std::uint32_t /*wires*/) { array(set.words()); }
+  void share(const std::optional<Share>& share) { array(share ? std::vector{*share} : std::vector<Share>{}); }
 
   void array(const auto& values) {
     const auto bytes = std::as_bytes(std::span(values));
@@ -103,7 +105,13 @@ class Reader {
     Buffer<std::uint64_t> words;
     array(words);
     if (words.size() != blocks_for(count)) throw damaged("a length is wrong");
-    set = WireSet(count, [&](std::size_t wire) { return ((words[wire / 64] >> (wire % 64)) & 1) != 0; });
+    set = WireSet(std::move(words));
+  }
+
+  void share(std::optional<Share>& share) {
+    std::vector<Share> found;
+    array(found);
+    if (!found.empty()) share = found.front();
   }
 
   template <template <class...> class Array, class T, class... Rest>
@@ -156,6 +164,7 @@ void pass(auto& file, auto& key, const std::string& fingerprint) {
   for (auto* point : {&key.verifying.alpha, &key.beta_g1, &key.delta_g1}) file.value(*point);
   for (auto* point : {&key.verifying.beta, &key.verifying.gamma, &key.verifying.delta}) file.value(*point);
   file.array(key.verifying.inputs);
+  file.share(key.share);
   for (auto* set : {&key.a_wires, &key.b_wires, &key.l_wires}) file.wires(*set, key.circuit.shape.wires);
   for (auto* matrix : {&key.circuit.a, &key.circuit.b, &key.circuit.c}) {
     file.array(matrix->row_start);

@@ -37,13 +37,13 @@ bool PreparedStore::contains(const CircuitFacts& facts) const {
   return takes(facts) && fs::is_regular_file(path_of(facts), ignored);
 }
 
-std::shared_ptr<const groth16::AnyKey> PreparedStore::read(const CircuitFacts& facts) const {
+std::shared_ptr<const HostKey> PreparedStore::read(const CircuitFacts& facts) const {
   if (!contains(facts)) return nullptr;
   const fs::path path = path_of(facts);
   std::error_code ignored;
   fs::last_write_time(path, fs::file_time_type::clock::now(), ignored);
   try {
-    return std::make_shared<const groth16::AnyKey>(read_prepared_key(path, facts.fingerprint, facts.shape));
+    return host_key(read_prepared_key(path, facts.fingerprint, facts.shape));
   } catch (...) {
     spdlog::warn("reading the key of {} afresh: {}", printable(facts.name), current_error().what());
     fs::remove(path, ignored);

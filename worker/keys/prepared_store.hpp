@@ -22,7 +22,7 @@ class PreparedStore {
   [[nodiscard]] bool contains(const CircuitFacts& facts) const;
 
   /// Null if it is missing, or is damaged, in which case it is dropped.
-  [[nodiscard]] std::shared_ptr<const groth16::AnyKey> read(const CircuitFacts& facts) const;
+  [[nodiscard]] std::shared_ptr<const HostKey> read(const CircuitFacts& facts) const;
 
   /// Drops the keys that were read longest ago to make room.
   void write(const CircuitFacts& facts, const groth16::AnyKey& key, const std::stop_token& stop);

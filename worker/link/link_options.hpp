@@ -1,6 +1,9 @@
 #pragma once
 
+#include <map>
+
 #include "protocol/rpc/channel.hpp"
+#include "worker/link/circuit_kit.hpp"
 #include "worker/synthesis/witness_program.hpp"
 
 namespace proofmill {
@@ -14,6 +17,7 @@ struct LinkOptions {
   std::vector<std::string> key_folders;  ///< Where the operator may have put copies of them.
   std::vector<std::string> circuits;     ///< Those that it takes; all if there are none.
   ProgramLimits program_limits;
+  std::map<System, KitMaker> kits;  ///< For the systems besides Groth16.
 };
 
 }  // namespace proofmill

@@ -1,17 +1,18 @@
 #pragma once
 
-#include "proofs/circuit_source.hpp"
 #include "worker/link/blob_cache.hpp"
+#include "worker/link/circuit_kit.hpp"
 
 namespace proofmill {
 
 /// Turns what a coordinator names into the sources that a node reads. It must outlive them. Safe to use from
 /// any thread.
-class RemoteSources {
+class RemoteSources final : Supply {
  public:
   RemoteSources(const LinkOptions& options, const Enrolment& enrolment)
       : options_(options), line_(enrolment), cache_(options, line_) {}
 
+  /// For a system that this worker lacks, it is a source whose key cannot be read.
   [[nodiscard]] std::shared_ptr<const CircuitSource> circuit(CircuitId id, const CircuitSpec& spec);
   [[nodiscard]] std::shared_ptr<const WitnessSource> input(const rpc::Assign& assignment);
 
@@ -24,28 +25,22 @@ class RemoteSources {
   [[nodiscard]] std::uint64_t checked_bytes() const { return cache_.checked_bytes(); }
 
  private:
-  class Key;
-  class Program;
-  class JsonInput;
-  class PackedInput;
+  [[nodiscard]] const LinkOptions& options() const override { return options_; }
+  [[nodiscard]] std::stop_token closing() const override { return closing_.get_token(); }
+  void with_file(const BlobRef& blob, const std::stop_token& stop,
+                 const std::function<void(const std::string& path)>& use) override {
+    cache_.with_file(blob, stop, use);
+  }
+  void read_input(const rpc::Assign& assignment, const std::stop_token& stop, const Take& take) override;
 
-  struct Entry {
-    std::shared_ptr<const CircuitSource> key;
-    std::shared_ptr<Program> program;
-  };
-
-  [[nodiscard]] Entry entry(CircuitId id, const CircuitSpec& spec);
-
-  /// Passes on an input's bytes in order, and throws afterwards if they are not those that were submitted.
-  void read_input(const rpc::Assign& assignment, const std::stop_token& stop,
-                  const std::function<void(std::uint64_t offset, const Bytes&)>& take);
+  [[nodiscard]] std::shared_ptr<CircuitKit> kit(CircuitId id, const CircuitSpec& spec);
 
   const LinkOptions& options_;
   BulkLine line_;
   BlobCache cache_;
   std::stop_source closing_;
   std::mutex mutex_;
-  std::map<CircuitId, Entry> circuits_;
+  std::map<CircuitId, std::shared_ptr<CircuitKit>> kits_;
 };
 
 }  // namespace proofmill

@@ -36,13 +36,14 @@ void synthesise(const SynthesisOrder& order, Cargo& cargo) {
 }
 
 void prove(const ProofOrder& order, Cargo& cargo) {
-  const PackedWitness witness = std::exchange(cargo.witness, {});
+  const Witness witness = std::exchange(cargo.witness, {});
   cargo.start = steady_now();
   try {
     cargo.proved = order.urgent ? order.prover->prove_urgently(witness) : order.prover->prove(witness);
     cargo.end = steady_now();
-    cargo.signals = witness.public_signals(order.public_signals);
-    cargo.witness_bytes = witness.bytes().size();
+    if (const auto* packed = std::get_if<PackedWitness>(&witness))
+      cargo.signals = packed->public_signals(order.public_signals);
+    cargo.witness_bytes = std::visit([](const auto& typed) { return typed.bytes().size(); }, witness);
   } catch (...) {
     cargo.failure = input_failure();
     if (cargo.failure->ending == Ending::failed) cargo.fault = order.engine->fault();

@@ -15,7 +15,7 @@ namespace proofmill {
 struct Cargo {
   PoolBuffer buffer;
   std::size_t lent_bytes = 0;  ///< How much of the buffer its source was given.
-  PackedWitness witness;
+  Witness witness;
 
   Proved proved;
   PublicSignals signals;

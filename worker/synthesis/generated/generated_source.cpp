@@ -42,8 +42,8 @@ class GeneratedCircuitSource final : public CircuitSource {
 
   [[nodiscard]] const CircuitFacts& facts() const override { return facts_; }
 
-  [[nodiscard]] std::shared_ptr<const groth16::AnyKey> read_key() const override {
-    return std::make_shared<const groth16::AnyKey>(make_key(recipe_));
+  [[nodiscard]] std::shared_ptr<const HostKey> read_key() const override {
+    return host_key(make_key(recipe_));
   }
 
  private:

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "cli/farm/client.hpp"
+#include "cli/progress.hpp"
+
+namespace proofmill::cli {
+
+/// A file on its way to the blob store. It is read in chunks, so its size does not matter.
+class Parcel {
+ public:
+  /// Hashes it. Throws unless it is a regular file.
+  Parcel(const std::string& path, Progress& progress);
+
+  BlobRef send(Client& client) const;
+
+ private:
+  void show(std::uint64_t bytes, std::uint64_t size) const;
+
+  DiskFile file_;
+  Progress& progress_;
+  Manifest manifest_;
+};
+
+/// Throws for a pipe or a device.
+void require_rereadable(const std::string& path);
+
+}  // namespace proofmill::cli

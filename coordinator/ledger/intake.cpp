@@ -1,0 +1,95 @@
+#include "coordinator/ledger/intake.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/duration_text.hpp"
+#include "base/text.hpp"
+
+namespace proofmill {
+namespace {
+
+void check_range(const Input& input, const Submission& submission) {
+  const std::uint64_t blob_bytes =
+      input.blob < submission.blobs.size() ? submission.blobs[input.blob].size : 0;
+  if (input.blob >= submission.blobs.size() || input.size > blob_bytes ||
+      input.offset > blob_bytes - input.size)
+    throw bad_input(input.name + " lies outside its blob");
+}
+
+void keep_least(std::uint64_t& least, std::uint64_t bytes) {
+  if (bytes > 0) least = least == 0 ? bytes : std::min(least, bytes);
+}
+
+}  // namespace
+
+void check_submission(const Submission& submission, const FarmCircuit& circuit) {
+  check_name("job", submission.job);
+  if (circuit.damage) throw Error(*circuit.damage);
+  if (submission.inputs.empty()) throw bad_input("a job needs at least one input");
+  if (submission.deadline < Seconds{} || submission.deadline > longest_duration)
+    throw bad_input("the deadline is out of range");
+  if (submission.shards > max_shards)
+    throw bad_input(
+        fmt::format("a proof has at most {} shards, and {} were asked for", max_shards, submission.shards));
+  if (submission.shards > 1 && circuit.spec.system == System::gkr)
+    throw bad_input("only Groth16 proofs have shards",
+                    "a layered circuit's instances are split without asking");
+  for (const Input& input : submission.inputs) {
+    if (joins_results(circuit.spec.system) && input.kind != Input::Kind::raw)
+      throw bad_input(
+          fmt::format("{} is not a request for a circuit of {}", input.name, name_of(circuit.spec.system)));
+    if (input.has_range()) check_range(input, submission);
+  }
+}
+
+FarmRoom room_for(const CircuitSpec& circuit, const std::map<NodeId, NodeBook::Visit>& visits) {
+  FarmRoom room;
+  for (const auto& [node, visit] : visits) {
+    if (!visit.facts.takes(circuit.name)) continue;
+    keep_least(room.host_bytes, visit.facts.memory_bytes);
+    for (const DeviceFacts& device : visit.facts.devices) keep_least(room.card_bytes, device.memory_bytes);
+    room.devices += static_cast<unsigned>(visit.facts.devices.size());
+  }
+  return room;
+}
+
+std::vector<BlobHold> hold_blobs(const Submission& submission, BlobStore& store) {
+  std::vector<BlobHold> blobs(submission.blobs.size());
+  std::ranges::transform(submission.blobs, blobs.begin(),
+                         [&](const BlobRef& blob) { return store.find(blob.digest); });
+  return blobs;
+}
+
+std::vector<BlobHold> split_submission(Submission& submission, std::vector<BlobHold> blobs,
+                                       const FarmCircuit& circuit, const FarmRoom& room, BlobStore& store) {
+  for (Input& input : submission.inputs) input.detail.clear();
+  Split split = circuit.open->split({std::move(submission.inputs), std::move(blobs)}, room, store);
+  if (split.inputs.empty() || split.inputs.size() > max_job_inputs) {
+    throw bad_input(fmt::format("the request has {}, and a job takes 1 to {}",
+                                format_count(split.inputs.size(), "partition"),
+                                format_count(max_job_inputs)));
+  }
+  submission.inputs = std::move(split.inputs);
+  submission.closing = std::move(split.closing);
+  if (joins_results(circuit.spec.system)) {
+    submission.blobs.resize(split.blobs.size());
+    std::ranges::transform(split.blobs, submission.blobs.begin(), &StoredBlob::ref);
+  }
+  return std::move(split.blobs);
+}
+
+void drop_unused_blobs(Submission& submission) {
+  std::map<std::uint32_t, std::uint32_t> renumbered;
+  std::vector<BlobRef> used;
+  for (Input& input : submission.inputs) {
+    if (!input.has_range()) continue;
+    const auto [entry, is_new] = renumbered.emplace(input.blob, used.size());
+    if (is_new) used.push_back(submission.blobs.at(input.blob));
+    input.blob = entry->second;
+  }
+  submission.blobs = std::move(used);
+}
+
+}  // namespace proofmill

@@ -1,0 +1,26 @@
+#pragma once
+
+// What happens to a submission before it is accepted.
+
+#include "coordinator/ledger/farm_job.hpp"
+#include "coordinator/ledger/node_book.hpp"
+
+namespace proofmill {
+
+/// Throws for one that no system could split.
+void check_submission(const Submission& submission, const FarmCircuit& circuit);
+
+[[nodiscard]] FarmRoom room_for(const CircuitSpec& circuit, const std::map<NodeId, NodeBook::Visit>& visits);
+
+[[nodiscard]] std::vector<BlobHold> hold_blobs(const Submission& submission, BlobStore& store);
+
+/// Replaces its inputs with its partitions, and returns their blobs. It is slow for a system that joins
+/// results.
+[[nodiscard]] std::vector<BlobHold> split_submission(Submission& submission, std::vector<BlobHold> blobs,
+                                                     const FarmCircuit& circuit, const FarmRoom& room,
+                                                     BlobStore& store);
+
+/// Drops the blobs that no input uses, so that a retry keeps no more secrets than it needs.
+void drop_unused_blobs(Submission& submission);
+
+}  // namespace proofmill
