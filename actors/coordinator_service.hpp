@@ -5,12 +5,13 @@
 
 #include "coordinator/gateway.hpp"
 #include "coordinator/ledger/context.hpp"
+#include "protocol/server_credentials.hpp"
 
 namespace proofmill {
 
 struct CoordinatorOptions {
   Endpoint listen;
-  Credentials credentials;
+  ServerCredentials credentials;
   LedgerOptions ledger;
   SchedulerLimits limits;
   unsigned verifiers = 1;

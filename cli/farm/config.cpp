@@ -102,15 +102,7 @@ CoordinatorOptions read_coordinator_config(const std::string& path) {
   };
   const std::string& state = ledger.state_folder = beside(path, settings.text("state_dir").value_or("state"));
   ledger.authority = {read_text_file(state + "/ca.pem"), read_text_file(state + "/ca.key")};
-  options.credentials = {ledger.authority.certificate, read_text_file(state + "/coordinator.pem"),
-                         read_text_file(state + "/coordinator.key")};
-  for (const Credentials& pair :
-       {options.credentials,
-        {ledger.authority.certificate, ledger.authority.certificate, ledger.authority.key}}) {
-    if (const auto fault = pair.find_fault())
-      throw bad_input(fmt::format("the credentials in {} are damaged: {}", state, *fault),
-                      "restore them from a backup");
-  }
+  options.credentials = {state, ledger.authority};
   return options;
 }
 
