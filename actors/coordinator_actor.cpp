@@ -134,15 +134,11 @@ class CoordinatorActor final : public caf::event_based_actor, Dispatcher::Outlet
     to_node(withdrawal.node, message::Withdraw{withdrawal.attempt, withdrawal.only_waiting});
   }
 
-  void verify(std::vector<Audit> batch) override {
-    auto check = [batch = std::move(batch)]() mutable {
-      verify_batch(batch);
-      return caf::make_message(
-          message::Errand{[batch = std::move(batch)](Dispatcher& dispatcher, TimePoint now) mutable {
-            dispatcher.audited(std::move(batch), now);
-          }});
-    };
-    send(verifiers_, CrewTask{std::move(check), this});
+  void evict(NodeId node, CircuitId circuit) override { to_node(node, message::Evict{circuit}); }
+
+  void verify(std::function<DispatcherErrand()> check) override {
+    send(verifiers_,
+         CrewTask{[check = std::move(check)] { return caf::make_message(message::Errand{check()}); }, this});
   }
 
   void settled(Settled result) override { send(keeper_, std::move(result)); }

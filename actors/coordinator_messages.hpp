@@ -34,7 +34,7 @@ struct NodeSaid {
   std::variant<NodeReport, Delivered, Leaving, Left> news;
 };
 
-// To a handle, which also gets Withdraw and Pace. The keeper gets Settled, decision::Expire and
+// To a handle, which also gets Withdraw, Evict and Pace. The keeper gets Settled, decision::Expire and
 // decision::NodeChanged.
 
 struct Attempt {

@@ -10,6 +10,7 @@
 #include "actors/node_actor.hpp"
 #include "base/duration_text.hpp"
 #include "base/parallel.hpp"
+#include "proofs/groth16/slice.hpp"
 #include "proofs/groth16/verifier.hpp"
 #include "proofs/held_key.hpp"
 
@@ -21,6 +22,7 @@ using Promise = std::shared_ptr<std::promise<std::variant<T, Error>>>;
 struct AddCircuit {
   std::shared_ptr<const CircuitSource> source;
   std::shared_ptr<const Verifier> verifier;
+  bool preload = true;
   Promise<CircuitId> answer;
 };
 
@@ -45,9 +47,20 @@ class LocalJob final : public OpenJob {
     return {inputs[partition].signals};
   }
 
+  [[nodiscard]] std::shared_ptr<OpenJob> piece(
+      std::uint32_t partition, const ShardTask& task,
+      const std::optional<SharedWitness>& /*witness*/) const override {
+    const auto job = std::make_shared<LocalJob>();
+    job->circuit = groth16::cut_from(circuit, task.share, task.device);
+    job->inputs = {inputs[partition]};
+    return job;
+  }
+
   std::shared_ptr<const CircuitSource> circuit;
   std::vector<JobInput> inputs;
 };
+
+CircuitCost cost_of(const CircuitFacts& facts) { return {facts.name, facts.key_bytes, facts.shape.domain()}; }
 
 Dispatcher::Options dispatcher_options(const NodeSetup& setup) {
   unsigned proofs_at_once = 0;  // Only a card makes proofs faster than one thread verifies them.
@@ -80,6 +93,7 @@ class HostActor final : public caf::event_based_actor {
           send(node_, message::StartAttempt{std::move(attempt.work), job.circuit, input});
         },
         [this](const message::Withdraw& withdraw) { send(node_, withdraw); },
+        [this](const message::Evict& evict) { send(node_, evict); },
         [this](Pace& pace) { send(node_, std::move(pace)); },
         [this](NodeReport& report) { send(coordinator_, message::NodeSaid{only_node, std::move(report)}); },
         [this](AttemptResult& result) { pass_on(std::move(result)); },
@@ -105,12 +119,15 @@ class HostActor final : public caf::event_based_actor {
 
   void add_circuit(message::AddCircuit request) {
     const auto id = static_cast<CircuitId>(circuits_.size());
-    const CircuitFacts& facts = request.source->facts();
-    send(coordinator_,
-         message::Errand{
-             [id, cost = CircuitCost{facts.name, facts.key_bytes, facts.shape.domain()}](
-                 Dispatcher& dispatcher, TimePoint /*now*/) { dispatcher.add_circuit(id, cost); }});
-    send(node_, message::Preload{id, request.source});
+    send(coordinator_, message::Errand{[id, cost = cost_of(request.source->facts())](Dispatcher& dispatcher,
+                                                                                     TimePoint /*now*/) {
+           dispatcher.add_circuit(id, cost);
+         }});
+    if (request.preload) {
+      send(node_, message::Preload{id, request.source});
+    } else {
+      request.answer->set_value(id);
+    }
     circuits_.emplace(id, std::move(request));
   }
 
@@ -129,6 +146,8 @@ class HostActor final : public caf::event_based_actor {
     job->verifier = circuit->second.verifier;
     job->circuit = circuit->second.source;
     job->inputs = std::move(request.job.inputs);
+    const CircuitFacts& facts = job->circuit->facts();
+    if (request.job.shards > 1) job->sharding = {request.job.shards, facts.shape, cost_of(facts)};
     jobs_.emplace(job->spec.id, Running{std::vector<Outcome>(count), count, std::move(request.answer)});
     send(coordinator_, message::Errand{[job](Dispatcher& dispatcher, TimePoint now) {
            dispatcher.open_job(job, {}, now);
@@ -193,6 +212,11 @@ CircuitId EmbeddedFarm::add_circuit(std::shared_ptr<const groth16::AnyKey> key, 
 CircuitId EmbeddedFarm::add_circuit(std::shared_ptr<const CircuitSource> source,
                                     std::shared_ptr<const Verifier> verifier) {
   return actors_->ask(message::AddCircuit{std::move(source), std::move(verifier)});
+}
+
+CircuitId EmbeddedFarm::add_sharded_circuit(std::shared_ptr<const groth16::AnyKey> key, KeyUse use) {
+  auto verifier = groth16::make_verifier(groth16::verifying_key(*key));
+  return actors_->ask(message::AddCircuit{lend_key(std::move(key), use), std::move(verifier), false});
 }
 
 std::vector<Outcome> EmbeddedFarm::run(Job job) { return actors_->ask(message::RunJob{std::move(job)}); }

@@ -22,6 +22,7 @@ struct JobInput {
 struct Job {
   CircuitId circuit{};
   std::vector<JobInput> inputs;
+  std::uint32_t shards = 1;  ///< For more, the circuit must have been added with `add_sharded_circuit`.
 };
 
 /// A coordinator, its pacer and one node as actors in this process, behind calls that wait. Any number of
@@ -37,6 +38,9 @@ class EmbeddedFarm {
   CircuitId add_circuit(std::shared_ptr<const groth16::AnyKey> key, KeyUse use);
   CircuitId add_circuit(std::shared_ptr<const CircuitSource> source,
                         std::shared_ptr<const Verifier> verifier);
+
+  /// Loads nothing yet: each device takes its own slices of the key when a job needs them.
+  CircuitId add_sharded_circuit(std::shared_ptr<const groth16::AnyKey> key, KeyUse use);
 
   /// For each input in order, a verified proof or the cause of its failure.
   std::vector<Outcome> run(Job job);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "coordinator/sharding/sharder.hpp"
+
 namespace proofmill {
 namespace {
 
@@ -13,9 +15,17 @@ constexpr std::size_t max_traces = 20'000;
 }  // namespace
 
 Dispatcher::Dispatcher(Options options, Outlet& outlet)
-    : options_(std::move(options)), outlet_(outlet), scheduler_(options_.limits, options_.first_attempt) {}
+    : options_(std::move(options)),
+      outlet_(outlet),
+      scheduler_(options_.limits, options_.first_attempt),
+      sharder_(std::make_unique<sharding::Sharder>(scheduler_, options_.first_attempt)) {}
+
+Dispatcher::~Dispatcher() = default;
+
+void Dispatcher::drop_slices(CircuitId circuit) { sharder_->drop_slices(circuit); }
 
 void Dispatcher::remove_circuit(CircuitId circuit) {
+  drop_slices(circuit);
   scheduler_.remove_circuit(circuit);
   outlet_.removed(circuit);
 }
@@ -23,11 +33,12 @@ void Dispatcher::remove_circuit(CircuitId circuit) {
 void Dispatcher::open_job(std::shared_ptr<const OpenJob> job, std::span<const std::uint32_t> settled,
                           TimePoint now) {
   const JobSpec spec = job->spec;
-  scheduler_.add_job(spec, settled, now);
+  if (!sharder_->take_job(job, settled, now)) scheduler_.add_job(spec, settled, now);
   jobs_.emplace(spec.id, Entry{std::move(job), spec.partitions - static_cast<std::uint32_t>(settled.size())});
 }
 
 void Dispatcher::cancel_job(JobId job, TimePoint now) {
+  sharder_->cancel_job(job, now);
   scheduler_.cancel_job(job, now);
   jobs_.erase(job);
   started_.erase(job);
@@ -84,8 +95,11 @@ void Dispatcher::attempt_ended(NodeId node, AttemptResult result, const Digest& 
     traces_.push_back({node, result.trace});
   }
   if (!scheduler_.attempt_ended(node, result, now)) return;
-  if (const auto found = jobs_.find(result.partition.job); found != jobs_.end())
+  if (const auto found = jobs_.find(result.partition.job); found != jobs_.end()) {
     unverified_.push_back({node, found->second.job, std::move(result), input});
+  } else {
+    sharder_->answered(node, std::move(result), input, now);
+  }
 }
 
 void Dispatcher::audited(std::vector<Audit> batch, TimePoint now) {
@@ -97,7 +111,8 @@ void Dispatcher::audited(std::vector<Audit> batch, TimePoint now) {
     } else if (audit.job->spec.id == test_job) {
       test_audited(audit, now);
     } else if (scheduler_.proof_judged(audit.node, result.attempt, audit.fault, now)) {
-      settle({result.partition, audit.node,
+      settle({result.partition,
+              {audit.node},
               Verified{std::move(result.proof), std::move(result.signals), std::move(result.trace.phases)}});
     }
   }
@@ -118,32 +133,63 @@ void Dispatcher::step(TimePoint now) {
     const auto& [node, state] = *test++;
     if (now > state.deadline) end_test(node, false, now);
   }
+  sharder_->step(now);
   for (const Decision& decision : scheduler_.decide(now)) {
     std::visit([&](const auto& typed) { act(typed, now); }, decision);
   }
+  pass_on_sharded();
   for (; !postponed_.empty() && postponed_.front().first <= now; postponed_.pop_front())
     unverified_.push_back(std::move(postponed_.front().second));
-  for (; batches_out_ < options_.verifiers && !unverified_.empty(); ++batches_out_)
-    outlet_.verify(take_batch(unverified_));
+  for (; batches_out_ < options_.verifiers && !unverified_.empty(); ++batches_out_) {
+    outlet_.verify([batch = take_batch(unverified_)]() mutable -> DispatcherErrand {
+      verify_batch(batch);
+      return [batch = std::move(batch)](Dispatcher& dispatcher, TimePoint then) mutable {
+        dispatcher.audited(std::move(batch), then);
+      };
+    });
+  }
+}
+
+void Dispatcher::pass_on_sharded() {
+  sharding::News news = sharder_->take_news();
+  for (Settled& settled : news.settled) settle(std::move(settled));
+  for (const JobId job : news.expired) act(decision::Expire{job}, {});
+  for (const CircuitId slice : news.dropped) {
+    for (const auto& [node, state] : nodes_) outlet_.evict(node, slice);
+    outlet_.removed(slice);
+  }
+  for (sharding::Tally& tally : news.tallies) {
+    outlet_.verify([tally = std::move(tally)]() mutable -> DispatcherErrand {
+      tally.run();
+      return [tally = std::move(tally)](Dispatcher& dispatcher, TimePoint now) {
+        dispatcher.sharder_->tallied(tally, now);
+      };
+    });
+  }
 }
 
 void Dispatcher::act(const decision::Assign& assign, TimePoint /*now*/) {
   const auto found = jobs_.find(assign.partition.job);
-  if (found == jobs_.end()) return;
-  const auto& job = found->second.job;
-  started_.insert(found->first);
+  const auto job = found != jobs_.end() ? found->second.job : sharder_->find_piece(assign.partition.job);
+  if (!job) return;
+  if (found != jobs_.end()) started_.insert(found->first);
   outlet_.assign(assign.node,
                  {assign.attempt, assign.partition, job->spec.circuit, assign.priority, job->name}, job);
 }
 
 void Dispatcher::act(const decision::Withdraw& withdraw, TimePoint /*now*/) { outlet_.withdraw(withdraw); }
 
-void Dispatcher::act(const decision::Fail& fail, TimePoint /*now*/) {
-  settle({fail.partition, std::nullopt, fail.cause});
+void Dispatcher::act(const decision::Fail& fail, TimePoint now) {
+  const auto found = jobs_.find(fail.partition.job);
+  if (found == jobs_.end()) {
+    sharder_->piece_failed(fail.partition.job, fail.cause, now);
+  } else if (!sharder_->take_oversized(found->second.job, fail.partition.index, now)) {
+    settle({fail.partition, {}, fail.cause});
+  }
 }
 
 void Dispatcher::act(const decision::Expire& expire, TimePoint /*now*/) {
-  jobs_.erase(expire.job);
+  if (jobs_.erase(expire.job) == 0) return;
   started_.erase(expire.job);
   outlet_.expired(expire.job);
 }
@@ -197,6 +243,8 @@ LiveView Dispatcher::view() const {
   for (const auto& [id, node] : nodes_)
     view.nodes.emplace(id, LiveView::Node{scheduler_.standing(id), node.forecast, node.report});
   for (const JobId job : started_) view.running.emplace(job, scheduler_.running(job));
+  for (const auto& [job, count] : sharder_->running()) view.running[job] += count;
+  view.slices = sharder_->slices();
   return view;
 }
 

@@ -5,16 +5,9 @@
 #include <set>
 
 #include "coordinator/audit.hpp"
-#include "proofs/outcome.hpp"
+#include "coordinator/settled.hpp"
 
 namespace proofmill {
-
-/// A partition's final result.
-struct Settled {
-  PartitionId partition;
-  std::optional<NodeId> node;  ///< The one that proved it.
-  Outcome outcome;
-};
 
 /// What is under way, for `status` and `jobs`.
 struct LiveView {
@@ -26,12 +19,24 @@ struct LiveView {
 
   std::map<NodeId, Node> nodes;
   std::map<JobId, std::uint32_t> running;
+
+  /// The circuit and the share of each slice of a key.
+  std::map<CircuitId, std::pair<CircuitId, groth16::Share>> slices;
 };
 
 struct NodeTrace {
   NodeId node{};
   AttemptTrace trace;
 };
+
+namespace sharding {
+class Sharder;
+}
+
+class Dispatcher;
+
+/// Something for the dispatcher to do, on its own actor.
+using DispatcherErrand = std::function<void(Dispatcher&, TimePoint now)>;
 
 /// Carries open jobs to their results: it feeds the scheduler, holds each proof back until it is verified,
 /// and sets known-answer tests. Reads no clock and does no I/O.
@@ -44,8 +49,10 @@ class Dispatcher {
     virtual void assign(NodeId node, Work work, std::shared_ptr<const OpenJob> job) = 0;
     virtual void withdraw(const decision::Withdraw& withdrawal) = 0;
 
-    /// Run `verify_batch` on another thread, and pass the batch to `audited`.
-    virtual void verify(std::vector<Audit> batch) = 0;
+    virtual void evict(NodeId node, CircuitId circuit) = 0;
+
+    /// Run this on a verifier's thread, and then the errand that it returns.
+    virtual void verify(std::function<DispatcherErrand()> check) = 0;
     virtual void settled(Settled settled) = 0;
     virtual void expired(JobId job) = 0;
     virtual void node_changed(const decision::NodeChanged& change) = 0;
@@ -63,9 +70,15 @@ class Dispatcher {
   };
 
   Dispatcher(Options options, Outlet& outlet);
+  Dispatcher(const Dispatcher&) = delete;
+  Dispatcher& operator=(const Dispatcher&) = delete;
+  ~Dispatcher();
 
   void add_circuit(CircuitId circuit, CircuitCost cost) { scheduler_.add_circuit(circuit, std::move(cost)); }
   void remove_circuit(CircuitId circuit);
+
+  /// Has the nodes let go of the slices of its key, once no proof needs them.
+  void drop_slices(CircuitId circuit);
 
   /// `settled` lists, in order, the partitions that have ended already.
   void open_job(std::shared_ptr<const OpenJob> job, std::span<const std::uint32_t> settled, TimePoint now);
@@ -87,7 +100,6 @@ class Dispatcher {
   void remove_node(NodeId node, TimePoint now);
 
   void attempt_ended(NodeId node, AttemptResult result, const Digest& input, TimePoint now);
-  void audited(std::vector<Audit> batch, TimePoint now);
 
   /// Acts on what has happened. Call it after events, and once a second.
   void step(TimePoint now);
@@ -126,6 +138,8 @@ class Dispatcher {
   void act(const decision::Test& test, TimePoint now);
   void act(const decision::NodeChanged& change, TimePoint now);
 
+  void audited(std::vector<Audit> batch, TimePoint now);
+  void pass_on_sharded();
   void settle(Settled settled);
   void test_answered(NodeId node, AttemptResult result, TimePoint now);
   void test_audited(const Audit& audit, TimePoint now);
@@ -134,6 +148,7 @@ class Dispatcher {
   Options options_;
   Outlet& outlet_;
   Scheduler scheduler_;
+  std::unique_ptr<sharding::Sharder> sharder_;
   std::map<JobId, Entry> jobs_;
   std::set<JobId> started_;
   std::map<NodeId, Node> nodes_;
@@ -145,8 +160,5 @@ class Dispatcher {
   unsigned batches_out_ = 0;
   std::deque<NodeTrace> traces_;
 };
-
-/// Something for the dispatcher to do, on its own actor.
-using DispatcherErrand = std::function<void(Dispatcher&, TimePoint now)>;
 
 }  // namespace proofmill

@@ -6,7 +6,8 @@
 
 #include "coordinator/scheduler.hpp"
 #include "proofs/verifier.hpp"
-#include "protocol/digest.hpp"
+#include "protocol/job_types.hpp"
+#include "protocol/shared_witness.hpp"
 
 namespace proofmill {
 
@@ -15,6 +16,14 @@ struct Expectation {
   std::optional<PublicSignals> signals;  ///< Absent where only synthesis can tell them.
   std::optional<Digest> input;           ///< The hash of the bytes that the node must have synthesised.
   std::function<Bytes()> read_input = nullptr;  ///< For the verifier's Claim.
+};
+
+/// What decides how a job's proofs are sharded.
+struct Sharding {
+  std::uint32_t count = 0;  ///< As asked for; 0 leaves it to the coordinator.
+  groth16::Shape shape{};
+  CircuitCost cost;
+  std::uint64_t witness_bytes = 0;  ///< About what travels to each node.
 };
 
 /// A job as the dispatcher knows it. Where its inputs are is known to its maker, and to whoever passes its
@@ -26,7 +35,16 @@ class OpenJob {
   /// It may read a file. An `environment` error may pass; any other means that the input is gone.
   [[nodiscard]] virtual Expectation expect(std::uint32_t partition) const = 0;
 
+  /// Whether a node must make this partition's witness before its shards can start.
+  [[nodiscard]] virtual bool needs_synthesis(std::uint32_t /*partition*/) const { return false; }
+
+  /// A job of one partition, which does this task towards one of this job's proofs. Its spec and name are
+  /// left to the caller. Throws if the witness is not there.
+  [[nodiscard]] virtual std::shared_ptr<OpenJob> piece(std::uint32_t partition, const ShardTask& task,
+                                                       const std::optional<SharedWitness>& witness) const = 0;
+
   JobSpec spec;
+  std::optional<Sharding> sharding;  ///< Absent if it must not be sharded.
   std::string name;
   std::shared_ptr<const Verifier> verifier;
 };

@@ -90,7 +90,13 @@ Scheduler::Scheduler(SchedulerLimits limits, std::uint64_t first_attempt)
 Scheduler::~Scheduler() = default;
 
 void Scheduler::add_circuit(CircuitId circuit, CircuitCost cost) {
-  state_->books.circuit(circuit).cost = std::move(cost);
+  scheduling::Circuit& known = state_->books.circuit(circuit);
+  const bool moves = cost.host && cost.host != known.cost.host;
+  known.cost = std::move(cost);
+  if (!moves) return;
+  for (auto& [id, node] : state_->books.nodes) {
+    if (node.home == &known && !known.admits(id)) node.settle(nullptr);
+  }
 }
 
 void Scheduler::remove_circuit(CircuitId circuit) {
@@ -177,6 +183,26 @@ NodeStanding Scheduler::standing(NodeId node) const {
   const Node* known = state_->books.find(node);
   if (known == nullptr) return {};
   return {known->state(), known->reason(), known->work.attempts().size()};
+}
+
+std::vector<Prospect> Scheduler::prospects(CircuitId circuit, TimePoint now) const {
+  std::vector<Prospect> prospects;
+  const scheduling::Circuit& known = state_->books.circuit(circuit);
+  for (const auto& [id, node] : state_->books.nodes) {
+    const NodeFacts& facts = node.work.facts();
+    if (!node.is_ready() || !facts.takes(known.cost.name)) continue;
+    prospects.push_back({id, facts.devices, node.work.ahead(Priority::low) + node.work.lateness(now),
+                         node.work.speed(known).card_period * static_cast<double>(facts.devices.size()),
+                         !node.work.fits(known)});
+  }
+  return prospects;
+}
+
+Seconds Scheduler::key_wait(NodeId node, CircuitId circuit, std::uint64_t key_bytes, TimePoint now) const {
+  const scheduling::Books& books = state_->books;
+  const auto known = books.circuits.find(circuit);
+  const scheduling::Circuit unknown{circuit, {.key_bytes = key_bytes}};
+  return books.nodes.at(node).work.key_wait(known != books.circuits.end() ? known->second : unknown, now);
 }
 
 std::uint32_t Scheduler::running(JobId job) const {

@@ -27,6 +27,18 @@ struct CircuitCost {
   std::string name;  ///< For nodes that take only some circuits.
   std::uint64_t key_bytes = 0;
   std::uint64_t domain = 0;  ///< A first guess at its work, until a node has measured it.
+
+  /// The node that gets all its new work, for as long as that node can take it. Reruns go anywhere.
+  std::optional<NodeId> host;
+};
+
+/// What a ready node would make of a circuit.
+struct Prospect {
+  NodeId node{};
+  std::vector<DeviceFacts> devices;
+  Seconds busy{};   ///< Until it has done the work that it holds.
+  Seconds proof{};  ///< One partition, on one device.
+  bool too_large = false;
 };
 
 struct JobSpec {
@@ -110,6 +122,7 @@ class Scheduler {
   Scheduler& operator=(const Scheduler&) = delete;
   ~Scheduler();
 
+  /// Or changes its cost.
   void add_circuit(CircuitId circuit, CircuitCost cost);
 
   /// It must have no open job.
@@ -148,6 +161,13 @@ class Scheduler {
   [[nodiscard]] std::vector<Decision> decide(TimePoint now);
 
   [[nodiscard]] NodeStanding standing(NodeId node) const;
+
+  /// For each ready node whose config allows the circuit.
+  [[nodiscard]] std::vector<Prospect> prospects(CircuitId circuit, TimePoint now) const;
+
+  /// Until the key would be on the node's devices. The circuit need not have been added.
+  [[nodiscard]] Seconds key_wait(NodeId node, CircuitId circuit, std::uint64_t key_bytes,
+                                 TimePoint now) const;
 
   /// How many of the job's partitions are on nodes or being verified.
   [[nodiscard]] std::uint32_t running(JobId job) const;

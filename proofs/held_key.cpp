@@ -11,12 +11,12 @@ namespace {
 
 class HeldKey final : public CircuitSource {
  public:
-  HeldKey(std::shared_ptr<const groth16::AnyKey> key, KeyUse use)
+  HeldKey(std::shared_ptr<const groth16::AnyKey> key, KeyUse use, bool handed_over)
       : facts_{.name = "circuit",
                .shape = key->shape(),
                .use = use,
                .expanded_bytes = measure_key(*key).expanded,
-               .handed_over = true},
+               .handed_over = handed_over},
         key_(std::move(key)) {}
 
   [[nodiscard]] const CircuitFacts& facts() const override { return facts_; }
@@ -24,7 +24,7 @@ class HeldKey final : public CircuitSource {
   [[nodiscard]] std::shared_ptr<const HostKey> read_key() const override {
     const std::scoped_lock lock(mutex_);
     if (!key_) throw environment_error("the circuit's key is not loaded");
-    return host_key(std::move(key_));
+    return host_key(facts_.handed_over ? std::move(key_) : key_);
   }
 
  private:
@@ -36,7 +36,11 @@ class HeldKey final : public CircuitSource {
 }  // namespace
 
 std::shared_ptr<const CircuitSource> hand_over_key(std::shared_ptr<const groth16::AnyKey> key, KeyUse use) {
-  return std::make_shared<HeldKey>(std::move(key), use);
+  return std::make_shared<HeldKey>(std::move(key), use, true);
+}
+
+std::shared_ptr<const CircuitSource> lend_key(std::shared_ptr<const groth16::AnyKey> key, KeyUse use) {
+  return std::make_shared<HeldKey>(std::move(key), use, false);
 }
 
 }  // namespace proofmill

@@ -11,4 +11,8 @@ namespace proofmill {
 [[nodiscard]] std::shared_ptr<const CircuitSource> hand_over_key(std::shared_ptr<const groth16::AnyKey> key,
                                                                  KeyUse use);
 
+/// One that stays in memory, outside a node's budget, so that slices can be cut from it.
+[[nodiscard]] std::shared_ptr<const CircuitSource> lend_key(std::shared_ptr<const groth16::AnyKey> key,
+                                                            KeyUse use);
+
 }  // namespace proofmill

@@ -68,6 +68,11 @@ const Registration submitting(31, [](Command root) {
   command.option("--priority", arguments.priority, "Its priority")
       .choices({priority_names.begin(), priority_names.end()});
   command
+      .option("--shards", arguments.shards,
+              "Split each proof over this many cards; by default the coordinator chooses")
+      .range(1, max_shards)
+      .value_name("N");
+  command
       .parsed(
           "--deadline",
           [&deadline = arguments.deadline](const std::string& text) {

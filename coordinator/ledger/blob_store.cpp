@@ -136,6 +136,14 @@ void BlobStore::keep(BlobHold blob, TimePoint until) {
   kept_.emplace(until, std::move(blob));
 }
 
+BlobHold BlobStore::claim(const Digest& digest) {
+  const std::scoped_lock lock(mutex_);
+  BlobHold blob = find(digest);
+  const auto kept = std::ranges::find_if(kept_, [&](const auto& entry) { return entry.second == blob; });
+  if (kept != kept_.end()) kept_.erase(kept);
+  return blob;
+}
+
 BlobHold BlobStore::find(const Digest& digest) {
   const std::scoped_lock lock(mutex_);
   const auto found = held_.find(digest);

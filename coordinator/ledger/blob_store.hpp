@@ -60,8 +60,11 @@ class BlobStore {
   [[nodiscard]] BlobHold put(std::span<const std::byte> bytes);
   [[nodiscard]] BlobHold put(const DiskFile& file);
 
-  /// Holds a blob until then, for whoever may come to claim it.
+  /// Holds a blob until then, or until it is claimed.
   void keep(BlobHold blob, TimePoint until);
+
+  /// As `find`, and takes over one hold that `keep` has on it.
+  [[nodiscard]] BlobHold claim(const Digest& digest);
 
   /// Throws unless the blob is held and whole.
   [[nodiscard]] BlobHold find(const Digest& digest);

@@ -6,18 +6,23 @@ namespace proofmill {
 namespace {
 
 constexpr std::size_t max_open_uploads = 16;
+constexpr std::size_t max_workers_uploads = 256;
+
+/// A worker's connection does not end, and its witness is claimed as soon as its attempt's result arrives.
+constexpr Seconds witness_claimed_within{60};
 
 /// One connection's uploads. A finished blob is held until the connection ends, so that a job can claim it.
 class Uploads {
  public:
-  explicit Uploads(BlobStore& store) : store_(store) {}
+  Uploads(BlobStore& store, Role role) : store_(store), role_(role) {}
 
   rpc::Chunks begin(const Manifest& manifest) {
     if (!manifest.is_well_formed())
       throw bad_input("a manifest has the wrong number of hashes, or is for more than 1 TiB");
     const auto upload = std::make_shared<BlobStore::Upload>(store_, manifest);
     const std::scoped_lock lock(mutex_);
-    if (open_.size() >= max_open_uploads) throw bad_input("too many uploads are open on one connection");
+    if (open_.size() >= (role_ == Role::worker ? max_workers_uploads : max_open_uploads))
+      throw bad_input("too many uploads are open on one connection");
     open_[manifest.ref().digest] = upload;
     return {upload->missing()};
   }
@@ -33,11 +38,16 @@ class Uploads {
     BlobHold finished = find(blob)->finish();
     const std::scoped_lock lock(mutex_);
     open_.erase(blob);
-    finished_.insert(std::move(finished));
+    if (role_ == Role::worker) {
+      store_.keep(std::move(finished), steady_now() + witness_claimed_within);
+    } else {
+      finished_.insert(std::move(finished));
+    }
   }
 
  private:
   BlobStore& store_;
+  Role role_;
   std::mutex mutex_;
   std::map<Digest, std::shared_ptr<BlobStore::Upload>> open_;
   std::set<BlobHold> finished_;
@@ -65,7 +75,7 @@ class BulkSession final : public rpc::Session {
         roster_(roster),
         blobs_(blobs),
         threads_(threads),
-        uploads_(std::make_shared<Uploads>(blobs)) {}
+        uploads_(std::make_shared<Uploads>(blobs, peer.role)) {}
 
   void handle(rpc::Request request, rpc::Reply reply) override {
     if (peer_.role == Role::worker) roster_.require_enrolled(NodeId{peer_.id});

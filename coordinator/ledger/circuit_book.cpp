@@ -159,6 +159,9 @@ void CircuitBook::set_preloaded(const std::string& name, bool preloaded, const r
 }
 
 void CircuitBook::tell_nodes(const FarmCircuit& circuit, bool preload) const {
+  if (!preload)
+    context_.tell(
+        [id = circuit.id](Dispatcher& dispatcher, TimePoint /*now*/) { dispatcher.drop_slices(id); });
   for (const auto& [node, visit] : nodes_.visits()) {
     if (preload) {
       send_preload(visit, circuit);

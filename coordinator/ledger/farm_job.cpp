@@ -9,10 +9,45 @@ Expectation FarmJob::expect(std::uint32_t partition) const {
   return circuit->open->expect(input, input.has_range() ? blobs.at(input.blob) : nullptr);
 }
 
+bool FarmJob::needs_synthesis(std::uint32_t partition) const {
+  const Input::Kind kind = inputs.at(partition).kind;
+  return kind == Input::Kind::json || kind == Input::Kind::raw;
+}
+
+std::shared_ptr<OpenJob> FarmJob::piece(std::uint32_t partition, const ShardTask& task,
+                                        const std::optional<SharedWitness>& witness) const {
+  const auto job = std::make_shared<FarmJob>();
+  job->circuit = circuit;
+  job->task_ = task;
+  Input& input = job->inputs.emplace_back(inputs.at(partition));
+  if (witness) {
+    job->blobs = {store_->claim(witness->blob.digest)};
+    input = {.kind = Input::Kind::packed,
+             .size = witness->blob.size,
+             .digest = witness->digest,
+             .name = input.name};
+  } else if (input.has_range()) {
+    job->blobs = {blobs.at(std::exchange(input.blob, 0))};
+  }
+  return job;
+}
+
+void FarmJob::allow_sharding(std::uint32_t count, BlobStore& store) {
+  const CircuitSpec& whole = circuit->spec;
+  if (count == 1 || whole.system == System::gkr) return;
+  store_ = &store;
+  // One that a node has yet to make goes up before it comes down, and may hold no zeros and no ones.
+  const std::uint64_t bytes =
+      needs_synthesis(0) ? 2 * PackedWitness::max_bytes(whole.shape.wires) : inputs.front().size;
+  sharding = {count, whole.shape, {whole.name, whole.key_bytes, whole.work}, bytes};
+}
+
 rpc::Assign FarmJob::assignment(Work work) const {
   const Input& input = inputs.at(work.partition.index);
-  return {
+  rpc::Assign assignment{
       {}, std::move(work), circuit->spec, input, input.has_range() ? blobs.at(input.blob)->digest : Digest{}};
+  assignment.circuit.shard = task_;
+  return assignment;
 }
 
 std::function<std::shared_ptr<const OpenJob>(std::uint32_t)> known_answer_tests() {

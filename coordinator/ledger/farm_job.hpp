@@ -19,12 +19,23 @@ class FarmJob final : public OpenJob {
  public:
   [[nodiscard]] Expectation expect(std::uint32_t partition) const override;
 
+  [[nodiscard]] bool needs_synthesis(std::uint32_t partition) const override;
+  [[nodiscard]] std::shared_ptr<OpenJob> piece(std::uint32_t partition, const ShardTask& task,
+                                               const std::optional<SharedWitness>& witness) const override;
+
+  /// Lets the dispatcher shard it, if its proofs are Groth16's and `count` is not 1.
+  void allow_sharding(std::uint32_t count, BlobStore& store);
+
   /// What a node needs for this work.
   [[nodiscard]] rpc::Assign assignment(Work work) const;
 
   std::shared_ptr<const FarmCircuit> circuit;
   std::vector<Input> inputs;
   std::vector<BlobHold> blobs;
+
+ private:
+  BlobStore* store_ = nullptr;
+  std::optional<ShardTask> task_;  ///< Of a piece.
 };
 
 /// Makes known-answer tests: fresh witnesses of a small generated circuit, whose public signals are known

@@ -15,7 +15,7 @@ namespace {
 double to_ms(Seconds duration) { return duration.count() * 1000; }
 
 std::shared_ptr<FarmJob> make_job(Submission submission, const std::shared_ptr<const FarmCircuit>& circuit,
-                                  std::vector<BlobHold> blobs) {
+                                  std::vector<BlobHold> blobs, BlobStore& store) {
   const auto job = std::make_shared<FarmJob>();
   job->spec = {JobId{}, circuit->id, submission.priority,
                static_cast<std::uint32_t>(submission.inputs.size())};
@@ -24,6 +24,7 @@ std::shared_ptr<FarmJob> make_job(Submission submission, const std::shared_ptr<c
   job->circuit = circuit;
   job->inputs = std::move(submission.inputs);
   job->blobs = std::move(blobs);
+  job->allow_sharding(submission.shards, store);
   return job;
 }
 
@@ -48,7 +49,7 @@ void JobBook::reopen(const Rows& row) {
     kept_.emplace(id, Kept{circuit, std::move(blobs), row.number<double>(3)});
     return;
   }
-  const auto job = make_job(std::move(submission), circuit, std::move(blobs));
+  const auto job = make_job(std::move(submission), circuit, std::move(blobs), context_.blobs);
   job->spec.id = id;
   if (!row.is_null(2))
     job->spec.deadline = steady_now() + Seconds((row.number<double>(2) - unix_ms()) / 1000);
@@ -137,7 +138,7 @@ void JobBook::accept(Submission submission, const Digest& content,
   const auto deadline_here = steady_now() + submission.deadline;
   const Submission terms{
       .shards = submission.shards, .owner = submission.owner, .closing = submission.closing};
-  const auto job = make_job(std::move(submission), circuit, std::move(blobs));
+  const auto job = make_job(std::move(submission), circuit, std::move(blobs), context_.blobs);
   if (deadline) job->spec.deadline = deadline_here;
 
   // Until the change is done with, its partitions count against the limit.
@@ -165,7 +166,7 @@ void JobBook::accept(Submission submission, const Digest& content,
     for (std::uint32_t index = 0; index < job->spec.partitions; ++index) {
       if (job->inputs[index].kind != Input::Kind::unreadable) continue;
       settled.push_back(index);
-      ended = write_result(*job, {{job->spec.id, index}, std::nullopt, bad_input(job->inputs[index].fault)});
+      ended = write_result(*job, {{job->spec.id, index}, {}, bad_input(job->inputs[index].fault)});
     }
     return [=, this] {
       start(job, settled);
@@ -264,7 +265,8 @@ Journal::Then JobBook::write_result(const FarmJob& job, const Settled& settled) 
           ? database.run(
                 "INSERT OR IGNORE INTO results (job, turn, partition, place, input, node, proof, signals) "
                 "VALUES (?, ?, ?, ?, ?, (SELECT name FROM nodes WHERE id = ?), ?, ?)",
-                id, turn, index, input.place, input.name, settled.node, verified->proof, verified->signals)
+                id, turn, index, input.place, input.name, settled.nodes.at(0), verified->proof,
+                verified->signals)
           : database.run(
                 "INSERT OR IGNORE INTO results (job, turn, partition, place, input, exit_code, error, hint) "
                 "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
@@ -272,8 +274,8 @@ Journal::Then JobBook::write_result(const FarmJob& job, const Settled& settled) 
   if (written == 0) return nullptr;
   database.run("UPDATE jobs SET done = done + ?1, failed = failed + NOT ?1 WHERE id = ?2", error == nullptr,
                id);
-  if (settled.node)
-    database.run("UPDATE nodes SET partitions_done = partitions_done + 1 WHERE id = ?", settled.node);
+  for (const NodeId node : settled.nodes)
+    database.run("UPDATE nodes SET partitions_done = partitions_done + 1 WHERE id = ?", node);
   if (turn + 1 < job.spec.partitions) return nullptr;
   return write_end(id, failures == 0 && error == nullptr ? JobState::done : JobState::failed, std::nullopt);
 }

@@ -54,14 +54,20 @@ void Placement::dispatch(TimePoint now) {
 void Placement::house_orphans(Priority level, TimePoint now) {
   std::vector<Circuit*> orphans;
   for (const auto& [id, line] : books_.queue.lines(level)) {
-    if (Circuit& circuit = books_.circuit(id); circuit.servers == 0) orphans.push_back(&circuit);
+    Circuit& circuit = books_.circuit(id);
+    if (const auto host = circuit.cost.host) {
+      const Node* node = books_.find(*host);
+      if (node == nullptr || !node->serves(circuit, now)) circuit.cost.host.reset();
+    }
+    if (circuit.servers == 0) orphans.push_back(&circuit);
   }
   std::ranges::sort(orphans, {},
                     [](const Circuit* circuit) { return std::pair{circuit->last_assigned, circuit->id}; });
   for (Circuit* circuit : orphans) {
     Offer best;
     for (auto& [id, node] : books_.nodes) {
-      if (!node.serves(*circuit, now) || !may_be_taken(node, *circuit, level)) continue;
+      if (!circuit->admits(id) || !node.serves(*circuit, now) || !may_be_taken(node, *circuit, level))
+        continue;
       const TimePoint finish = node.work.finish(*circuit, level, now);
       if (best.node == nullptr || finish < best.finish) best = {finish, &node};
     }
@@ -127,7 +133,7 @@ std::optional<Placement::Offer> Placement::offer(Node& node, Priority level, Tim
   }
   for (const auto& [id, line] : lines) {
     Circuit& circuit = books_.circuit(id);
-    if (&circuit == node.home || !node.serves(circuit, now)) continue;
+    if (&circuit == node.home || !circuit.admits(node.id) || !node.serves(circuit, now)) continue;
     if (settled && (circuit.servers == 0 || !has_stayed(node, circuit, level))) continue;
     const double rate = Seconds{1} / node.work.speed(circuit).period();
     double gain = circuit.rate > 0 ? jobs_in(lines, circuit) * std::log1p(rate / circuit.rate) : boundless;

@@ -239,9 +239,14 @@ Seconds Workload::key_wait(const Circuit& circuit, TimePoint now) const {
   return under_way ? std::clamp(known->key_due - now, Seconds{}, wait) : wait;
 }
 
+Seconds Workload::ahead(Priority level) const {
+  Seconds time{};
+  for (const Berth& berth : berths_) time += berth.speed.period() * held_from(berth, level);
+  return time;
+}
+
 TimePoint Workload::finish(const Circuit& circuit, Priority level, TimePoint now) const {
-  Seconds ahead{};
-  for (const Berth& berth : berths_) ahead += berth.speed.period() * held_from(berth, level);
+  const Seconds ahead = this->ahead(level);
   const Speed own = speed(circuit);
   const Seconds alone = round_trip_ + key_wait(circuit, now) + own.latency;
   if (ahead == Seconds{}) return now + alone + lateness(now);

@@ -23,6 +23,8 @@ struct Circuit {
   unsigned servers = 0;  ///< The nodes that have settled on it.
   double rate = 0;       ///< What they do in a second.
   TimePoint last_assigned;
+
+  [[nodiscard]] bool admits(NodeId node) const { return cost.host.value_or(node) == node; }
 };
 
 struct Attempt {
@@ -86,6 +88,8 @@ class Workload {
   void hold(AttemptId id, Attempt attempt, const Circuit& circuit, TimePoint now);
   Attempt release(AttemptId id, TimePoint now);
 
+  [[nodiscard]] const NodeFacts& facts() const { return facts_; }
+
   /// The oldest is first.
   [[nodiscard]] std::map<AttemptId, Attempt>& attempts() { return attempts_; }
   [[nodiscard]] const std::map<AttemptId, Attempt>& attempts() const { return attempts_; }
@@ -110,6 +114,9 @@ class Workload {
 
   /// Until the key would be on the devices, with its transfer.
   [[nodiscard]] Seconds key_wait(const Circuit& circuit, TimePoint now) const;
+
+  /// What the attempts of this priority and above take, once the pipeline is full.
+  [[nodiscard]] Seconds ahead(Priority level) const;
 
   /// When one more partition would be proved.
   [[nodiscard]] TimePoint finish(const Circuit& circuit, Priority level, TimePoint now) const;

@@ -66,7 +66,7 @@ DeviceKey::DeviceKey(Card& card, std::shared_ptr<const groth16::AnyKey> owner,
                      const groth16::ProvingKey<Curve>& key, KeyUse use)
     : shape_(key.circuit.shape) {
   const Stream& stream = card.loading_stream();
-  KeySize size{shape_, 0, 0, 0, {}};
+  KeySize size{shape_, 0, 0, 0, {}, key.h.size()};
   groups_ = group_queries(key, size);
 
   const std::array matrices{&key.circuit.a, &key.circuit.b, &key.circuit.c};
@@ -96,7 +96,7 @@ DeviceKey::DeviceKey(Card& card, std::shared_ptr<const groth16::AnyKey> owner,
     QueryGroup& group = groups_[i];
     const WireSet* const wires = size.groups[i].wires;
     for (unsigned part = 0; part < layout_.parts; ++part) {
-      group.slices.push_back(slice_of(shape_, wires, part, layout_.parts));
+      group.slices.push_back(slice_of(size, wires, part, layout_.parts));
       if (wires != nullptr) group.wires.emplace_back(*wires, group.slices.back(), stream);
     }
     for (const QueryId id : group.ids)

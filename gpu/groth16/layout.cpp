@@ -105,7 +105,7 @@ class Planner {
   [[nodiscard]] MsmShape worst_msm(const QueryGroupSize& group, unsigned parts) const {
     std::uint32_t points = 0;
     for (unsigned part = 0; part < parts; ++part)
-      points = std::max(points, slice_of(key_.shape, group.wires, part, parts).points);
+      points = std::max(points, slice_of(key_, group.wires, part, parts).points);
     return {scalar_prime(key_.shape.curve).bit_length(), points, 0, group.queries, std::nullopt};
   }
 
@@ -171,8 +171,8 @@ class Planner {
 
 }  // namespace
 
-Slice slice_of(const groth16::Shape& shape, const WireSet* wires, unsigned part, unsigned parts) {
-  const std::size_t size = wires != nullptr ? wires->words().size() : shape.domain();
+Slice slice_of(const KeySize& key, const WireSet* wires, unsigned part, unsigned parts) {
+  const std::size_t size = wires != nullptr ? wires->words().size() : key.h_points;
   const std::size_t first = size * part / parts;
   const std::size_t end = size * (part + 1) / parts;
   if (wires == nullptr)

@@ -30,6 +30,7 @@ struct KeySize {
   std::size_t matrix_piece_bytes;    ///< The largest piece in which a matrix is streamed.
   std::size_t matrix_scratch_bytes;  ///< What a matrix product needs besides.
   std::vector<QueryGroupSize> groups;
+  std::size_t h_points = shape.domain();  ///< Fewer in a shard's key.
 };
 
 /// What one part has of a group.
@@ -38,8 +39,7 @@ struct Slice {
   std::uint32_t first_point, points;
 };
 
-[[nodiscard]] Slice slice_of(const groth16::Shape& shape, const WireSet* wires, unsigned part,
-                             unsigned parts);
+[[nodiscard]] Slice slice_of(const KeySize& key, const WireSet* wires, unsigned part, unsigned parts);
 
 /// What a key asks of the buffers that all keys on a card share.
 struct BufferNeeds {

@@ -7,7 +7,7 @@
 #include "gpu/groth16/device_key.hpp"
 #include "gpu/msm/msm.hpp"
 #include "gpu/ntt/ntt.hpp"
-#include "proofs/groth16/proof.hpp"
+#include "proofs/groth16/partial_sum.hpp"
 #include "proofs/groth16/quotient.hpp"
 
 namespace proofmill::gpu {
@@ -55,6 +55,8 @@ class CudaProver final : public Prover {
              const groth16::ProvingKey<Curve>& key, KeyUse use)
       : card_(card),
         blinding_(key.blinding()),
+        is_shard_(key.share.has_value()),
+        first_row_(key.first_row()),
         ntt_(root_generator(key.circuit.shape.form), key.circuit.shape.log_domain, card.size(), card.tuning(),
              card.loading_stream()),
         key_(card, owner, key, use) {}
@@ -101,7 +103,7 @@ class CudaProver final : public Prover {
         sum += finish_msm<Group>(msm.plan, &totals[msm.totals.begin]);
       });
     }
-    proved.proof = groth16::blind(blinding_, sums).encode();
+    proved.proof = groth16::conclude(blinding_, is_shard_, sums);
     proved.phases.push_back({"finish", watch.elapsed_ms()});
     return proved;
   }
@@ -172,7 +174,7 @@ class CudaProver final : public Prover {
     if (shape.terms + shape.ones == 0) return;
     const MsmTerms terms =
         group.wires.empty()
-            ? MsmTerms{scalars.h + slice.first_point, nullptr, nullptr, nullptr, slice.points}
+            ? MsmTerms{scalars.h + first_row_ + slice.first_point, nullptr, nullptr, nullptr, slice.points}
             : group.wires[part].select(scalars.witness, {shape.ones, shape.terms}, arena, lane.streams.main);
 
     const MsmPlan plan = plan_msm(shape, card_.size(), arena.left(), card_.tuning());
@@ -187,6 +189,8 @@ class CudaProver final : public Prover {
 
   Card& card_;
   groth16::BlindingKey<Curve> blinding_;
+  bool is_shard_;
+  std::size_t first_row_;
   DeviceNtt<Fr> ntt_;
   DeviceKey key_;
 };

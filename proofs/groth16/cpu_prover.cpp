@@ -4,7 +4,7 @@
 #include "base/stopwatch.hpp"
 #include "math/msm/msm.hpp"
 #include "math/ntt/ntt.hpp"
-#include "proofs/groth16/proof.hpp"
+#include "proofs/groth16/partial_sum.hpp"
 #include "proofs/groth16/query_points.hpp"
 #include "proofs/groth16/quotient.hpp"
 
@@ -115,7 +115,7 @@ class CpuProver final : public Prover {
 
     Sums<Curve> sums{};
     parallel_invoke({
-        [&] { sums.h = msm(h_.get(), std::span(&a[0].raw, n)); },
+        [&] { sums.h = msm(h_.get(), std::span(&a[0].raw + key_.first_row(), key_.h.size())); },
         [&] { sums.a = Selection(key_.a_wires, witness).sum(a_); },
         [&] { sums.l = Selection(key_.l_wires, witness).sum(l_); },
         [&] {
@@ -126,7 +126,7 @@ class CpuProver final : public Prover {
     });
     proved.phases.push_back({"msm", watch.lap_ms()});
 
-    proved.proof = blind(key_.blinding(), sums).encode();
+    proved.proof = conclude(key_.blinding(), key_.share.has_value(), sums);
     proved.phases.push_back({"finish", watch.lap_ms()});
     return proved;
   }

@@ -3,9 +3,11 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/scope_exit.hpp"
 #include "base/text.hpp"
+#include "worker/link/partial_file.hpp"
 
 namespace proofmill {
 namespace {
@@ -14,11 +16,6 @@ namespace fs = std::filesystem;
 
 /// Long enough for a key to wait its turn between being fetched and being read.
 constexpr Seconds trusted_for{300};
-
-Error damaged_at_source() {
-  return environment_error("the coordinator's copy of the circuit's file is damaged",
-                           "add the circuit again");
-}
 
 }  // namespace
 
@@ -44,13 +41,24 @@ void BlobCache::with_file(const BlobRef& blob, const std::stop_token& stop,
   use(obtain(blob, stop));
 }
 
+bool BlobCache::has(const BlobRef& blob, const std::stop_token& stop) {
+  if (recently_checked(blob) || fs::exists(folder_ + "/" + to_hex(blob.digest))) return true;
+  const auto found = find_in_folders(blob, stop);
+  if (found) trust(blob, *found);
+  return found.has_value();
+}
+
 std::string BlobCache::obtain(const BlobRef& blob, const std::stop_token& stop) {
   if (auto path = recently_checked(blob)) return *path;
   auto found = find_in_folders(blob, stop);
   const std::string path = found ? *found : download(blob, stop);
+  trust(blob, path);
+  return path;
+}
+
+void BlobCache::trust(const BlobRef& blob, const std::string& path) {
   const std::scoped_lock lock(mutex_);
   checked_files_[blob.digest] = {path, fs::last_write_time(path), steady_now() + trusted_for};
-  return path;
 }
 
 std::optional<std::string> BlobCache::recently_checked(const BlobRef& blob) {
@@ -115,30 +123,17 @@ DiskFile BlobCache::make_room(const BlobRef& blob) {
 }
 
 std::string BlobCache::download(const BlobRef& blob, const std::stop_token& stop) {
-  const Manifest manifest = line_.manifest(blob.digest, stop);
-  if (!manifest.is_well_formed() || manifest.ref() != blob) throw damaged_at_source();
+  const Manifest manifest = fetch_manifest(line_, blob, stop);
   const bool is_new = !fs::exists(folder_ + "/" + to_hex(blob.digest));
   const DiskFile file = make_room(blob);
-  std::vector<BulkLine::Range> ranges;
-  const auto want = [&](std::uint32_t chunk) {
-    ranges.push_back({chunk * chunk_bytes, static_cast<std::uint32_t>(manifest.bytes_in(chunk))});
-  };
-  if (is_new) {
-    for (std::uint32_t chunk = 0; chunk < manifest.chunks.size(); ++chunk) want(chunk);
-  } else {
-    std::ranges::for_each(manifest.missing_from(file, progress(stop)), want);
-    if (!ranges.empty())
-      spdlog::warn("{} is incomplete or damaged: fetching {} of its {}", file.path(), ranges.size(),
-                   format_count(manifest.chunks.size(), "chunk"));
+  std::vector<std::uint32_t> chunks(manifest.chunks.size());
+  std::iota(chunks.begin(), chunks.end(), 0);
+  if (!is_new) chunks = manifest.missing_from(file, progress(stop));
+  if (!is_new && !chunks.empty()) {
+    spdlog::warn("{} is incomplete or damaged: fetching {} of its {}", file.path(), chunks.size(),
+                 format_count(manifest.chunks.size(), "chunk"));
   }
-  line_.read(
-      blob.digest, ranges,
-      [&](const BulkLine::Range& range, const Bytes& bytes) {
-        if (!manifest.matches(static_cast<std::uint32_t>(range.offset / chunk_bytes), bytes))
-          throw damaged_at_source();
-        file.write(range.offset, bytes);
-      },
-      stop);
+  fetch_chunks(line_, manifest, chunks, file, stop);
   return file.path();
 }
 

@@ -20,6 +20,9 @@ class BlobCache {
   void with_file(const BlobRef& blob, const std::stop_token& stop,
                  const std::function<void(const std::string& path)>& use);
 
+  /// Whether this host has a copy, which may yet need mending.
+  [[nodiscard]] bool has(const BlobRef& blob, const std::stop_token& stop);
+
   /// Bytes hashed in search of a good copy.
   [[nodiscard]] std::uint64_t checked_bytes() const { return checked_; }
 
@@ -32,6 +35,7 @@ class BlobCache {
   };
 
   [[nodiscard]] std::string obtain(const BlobRef& blob, const std::stop_token& stop);
+  void trust(const BlobRef& blob, const std::string& path);
   [[nodiscard]] std::optional<std::string> recently_checked(const BlobRef& blob);
   [[nodiscard]] std::optional<std::string> find_in_folders(const BlobRef& blob, const std::stop_token& stop);
   [[nodiscard]] std::string download(const BlobRef& blob, const std::stop_token& stop);

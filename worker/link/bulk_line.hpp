@@ -25,11 +25,12 @@ class BulkLine {
   void read(const Digest& blob, std::span<const Range> ranges,
             const std::function<void(const Range&, const Bytes&)>& take, const std::stop_token& stop);
 
+  /// Calls `body` again, on a new connection, whenever it throws Unreachable.
+  void persist(const std::function<void(rpc::Channel&)>& body, const std::stop_token& stop);
+
   [[nodiscard]] std::uint64_t transferred_bytes() const { return transferred_; }
 
  private:
-  /// Calls `body` again, on a new connection, whenever it throws Unreachable.
-  void persist(const std::function<void(rpc::Channel&)>& body, const std::stop_token& stop);
   [[nodiscard]] std::shared_ptr<rpc::Channel> connection();
 
   const Enrolment& enrolment_;

@@ -2,6 +2,7 @@
 
 #include "proofs/groth16/circom/zkey.hpp"
 #include "worker/link/link_options.hpp"
+#include "worker/link/partial_file.hpp"
 #include "worker/synthesis/generated/generated_source.hpp"
 
 namespace proofmill {
@@ -32,6 +33,46 @@ class Key final : public CircuitSource {
   Supply& supply_;
   BlobRef blob_;
   CircuitFacts facts_;
+};
+
+/// Only what it needs of the file is fetched, and only until it has been read. Its prepared form is what
+/// stays on disk.
+class KeySlice final : public groth16::SliceSource {
+ public:
+  KeySlice(Supply& supply, const CircuitFacts& whole, const BlobRef& blob, groth16::Share share,
+           unsigned device)
+      : SliceSource(whole, share, device), supply_(supply), blob_(blob) {}
+
+  void fetch(const std::stop_token& stop) const override {
+    if (supply_.has_file(blob_, stop)) {
+      supply_.with_file(blob_, stop, [](const std::string& /*path*/) {});
+      return;
+    }
+    const auto file =
+        std::make_shared<PartialFile>(supply_.line(), blob_, supply_.options().data_folder, stop);
+    const auto read = [&](std::uint64_t offset, std::span<std::byte> out) { file->read(offset, out, stop); };
+    for (const auto& [offset, size] : circom::ranges_of_slice(facts_.shape, share_, read))
+      file->fetch(offset, size, stop);
+    fetched_ = file;
+  }
+
+  [[nodiscard]] std::shared_ptr<const HostKey> read_key() const override {
+    std::shared_ptr<const HostKey> key;
+    const auto read = [&](const std::string& path) {
+      key = host_key(circom::Zkey(path).read_proving_key(share_));
+    };
+    if (const auto file = fetched_.exchange(nullptr)) {
+      read(file->path());
+    } else {
+      supply_.with_file(blob_, supply_.closing(), read);
+    }
+    return key;
+  }
+
+ private:
+  Supply& supply_;
+  BlobRef blob_;
+  mutable std::atomic<std::shared_ptr<PartialFile>> fetched_;
 };
 
 /// Opened by the first input that needs it.
@@ -92,11 +133,17 @@ class CircomKit final : public CircuitKit {
  public:
   CircomKit(Supply& supply, const CircuitSpec& spec)
       : supply_(supply),
+        blob_(spec.key),
         key_(spec.recipe ? generated_circuit(*spec.recipe)
                          : std::make_shared<const Key>(supply, spec, spec.key.value_or(BlobRef{}))),
         program_(spec.program ? std::make_shared<Program>(supply, spec, *spec.program) : nullptr) {}
 
   [[nodiscard]] std::shared_ptr<const CircuitSource> key() override { return key_; }
+
+  [[nodiscard]] std::shared_ptr<const CircuitSource> slice(groth16::Share share, unsigned device) override {
+    if (!blob_) return CircuitKit::slice(share, device);
+    return std::make_shared<const KeySlice>(supply_, key_->facts(), *blob_, share, device);
+  }
 
   [[nodiscard]] std::shared_ptr<const WitnessSource> input(const rpc::Assign& assignment) override {
     const CircuitSpec& spec = assignment.circuit;
@@ -106,6 +153,7 @@ class CircomKit final : public CircuitKit {
 
  private:
   Supply& supply_;
+  std::optional<BlobRef> blob_;
   std::shared_ptr<const CircuitSource> key_;
   std::shared_ptr<Program> program_;
 };

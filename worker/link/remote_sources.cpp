@@ -5,15 +5,16 @@
 #include <algorithm>
 
 #include "worker/link/circom_kit.hpp"
-#include "worker/link/spooled_input.hpp"
+#include "worker/link/shard_kit.hpp"
 
 namespace proofmill {
 namespace {
 
 class PackedInput final : public WitnessSource {
  public:
-  PackedInput(Supply& supply, rpc::Assign assignment)
+  PackedInput(Supply& supply, rpc::Assign assignment, std::shared_ptr<SpoolShelf::Spool> spool)
       : supply_(supply),
+        spool_(std::move(spool)),
         assignment_(std::move(assignment)),
         signal_bytes_(assignment_.circuit.shape.public_signals * sizeof(U256)) {}
 
@@ -24,7 +25,7 @@ class PackedInput final : public WitnessSource {
     if (input.size <= signal_bytes_ ||
         input.size - signal_bytes_ > PackedWitness::max_bytes(assignment_.circuit.shape.wires))
       throw bad_input(fmt::format("{} was not packed for {}", input.name, assignment_.circuit.name));
-    spooled_ = std::make_unique<SpooledInput>(supply_, assignment_, stop);
+    spooled_ = &spool_->get(supply_, assignment_, stop);
   }
 
   [[nodiscard]] SynthesisNeeds needs() const override { return {assignment_.input.size - signal_bytes_}; }
@@ -39,9 +40,10 @@ class PackedInput final : public WitnessSource {
 
  private:
   Supply& supply_;
+  std::shared_ptr<SpoolShelf::Spool> spool_;
   rpc::Assign assignment_;
   std::size_t signal_bytes_;
-  mutable std::unique_ptr<SpooledInput> spooled_;
+  mutable const SpooledInput* spooled_ = nullptr;
 };
 
 /// A circuit that this worker cannot take. It is refused as one that is too large is, so that no more of it
@@ -109,7 +111,8 @@ std::shared_ptr<CircuitKit> RemoteSources::kit(CircuitId id, const CircuitSpec& 
   const std::scoped_lock lock(mutex_);
   std::shared_ptr<CircuitKit>& kit = kits_[id];
   try {
-    if (!kit) kit = make_kit(*this, spec);
+    if (!kit)
+      kit = spec.shard ? make_shard_kit(*this, *spec.shard, make_kit(*this, spec)) : make_kit(*this, spec);
   } catch (...) {
     kit = std::make_shared<UnservedKit>(spec, current_error());
   }
@@ -122,7 +125,8 @@ std::shared_ptr<const CircuitSource> RemoteSources::circuit(CircuitId id, const 
 
 std::shared_ptr<const WitnessSource> RemoteSources::input(const rpc::Assign& assignment) {
   if (assignment.input.kind == Input::Kind::packed)
-    return std::make_shared<const PackedInput>(static_cast<Supply&>(*this), assignment);
+    return std::make_shared<const PackedInput>(static_cast<Supply&>(*this), assignment,
+                                               spools_.find(assignment.input));
   return kit(assignment.work.circuit, assignment.circuit)->input(assignment);
 }
 

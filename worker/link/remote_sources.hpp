@@ -1,7 +1,7 @@
 #pragma once
 
 #include "worker/link/blob_cache.hpp"
-#include "worker/link/circuit_kit.hpp"
+#include "worker/link/spooled_input.hpp"
 
 namespace proofmill {
 
@@ -31,6 +31,10 @@ class RemoteSources final : Supply {
                  const std::function<void(const std::string& path)>& use) override {
     cache_.with_file(blob, stop, use);
   }
+  [[nodiscard]] bool has_file(const BlobRef& blob, const std::stop_token& stop) override {
+    return cache_.has(blob, stop);
+  }
+  [[nodiscard]] BulkLine& line() override { return line_; }
   void read_input(const rpc::Assign& assignment, const std::stop_token& stop, const Take& take) override;
 
   [[nodiscard]] std::shared_ptr<CircuitKit> kit(CircuitId id, const CircuitSpec& spec);
@@ -38,6 +42,7 @@ class RemoteSources final : Supply {
   const LinkOptions& options_;
   BulkLine line_;
   BlobCache cache_;
+  SpoolShelf spools_;
   std::stop_source closing_;
   std::mutex mutex_;
   std::map<CircuitId, std::shared_ptr<CircuitKit>> kits_;

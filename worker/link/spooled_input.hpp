@@ -1,5 +1,8 @@
 #pragma once
 
+#include <map>
+#include <mutex>
+
 #include "worker/link/circuit_kit.hpp"
 
 namespace proofmill {
@@ -16,6 +19,27 @@ class SpooledInput {
  private:
   Bytes small_;
   std::optional<DiskFile> large_;
+};
+
+/// Lets the attempts that want the same input at one time, as a proof's shards on one host do, fetch it once.
+class SpoolShelf {
+ public:
+  class Spool {
+   public:
+    /// The first call fetches it, and the others wait for that.
+    const SpooledInput& get(Supply& supply, const rpc::Assign& assignment, const std::stop_token& stop);
+
+   private:
+    std::timed_mutex mutex_;
+    std::optional<SpooledInput> input_;
+  };
+
+  [[nodiscard]] std::shared_ptr<Spool> find(const Input& input);
+
+ private:
+  std::mutex mutex_;
+  std::map<std::pair<Digest, std::uint64_t>, std::weak_ptr<Spool>> spools_;
+  std::size_t tidy_at_ = 0;
 };
 
 }  // namespace proofmill

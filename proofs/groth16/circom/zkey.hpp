@@ -19,8 +19,9 @@ class Zkey {
   /// Its points are checked to be in their groups.
   [[nodiscard]] groth16::AnyVerifyingKey read_verifying_key() const;
 
-  /// Every point is checked to be on its curve, and every matrix entry to be in range.
-  [[nodiscard]] groth16::AnyKey read_proving_key() const;
+  /// Every point is checked to be on its curve, and every matrix entry to be in range. With a
+  /// share it gives a shard's key, and reads only the `ranges_of_slice`.
+  [[nodiscard]] groth16::AnyKey read_proving_key(std::optional<groth16::Share> share = std::nullopt) const;
 
   /// Makes the same checks and keeps nothing, so its memory does not grow with the key.
   void check() const;
@@ -30,6 +31,17 @@ class Zkey {
   groth16::Shape shape_{};
   std::span<const std::byte> header_points_;
 };
+
+struct ByteRange {
+  std::uint64_t offset = 0;
+  std::uint64_t size = 0;
+};
+
+/// What a shard needs of a zkey: all but the other shards' points of the wires. Its rows of H lie all through
+/// their section. `read` is asked for the sections' headings.
+[[nodiscard]] std::vector<ByteRange> ranges_of_slice(
+    const groth16::Shape& shape, groth16::Share share,
+    const std::function<void(std::uint64_t offset, std::span<std::byte> out)>& read);
 
 /// Writes a key in snarkjs's form, with an empty record of contributions.
 void write_zkey(const groth16::AnyKey& key, OutputFile& out);

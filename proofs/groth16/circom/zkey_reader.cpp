@@ -5,6 +5,7 @@
 #include "proofs/groth16/circom/zkey.hpp"
 #include "proofs/groth16/circom/zkey_layout.hpp"
 #include "proofs/groth16/matrix_builder.hpp"
+#include "proofs/groth16/slice.hpp"
 #include "proofs/groth16/verifier.hpp"
 
 namespace proofmill::circom {
@@ -137,18 +138,25 @@ groth16::Matrix read_matrix(const Container& file, const Shape& shape, std::span
 
 template <class Curve>
 void read_queries(const Sections<Curve>& sections, const Shape& shape, groth16::ProvingKey<Curve>& key) {
-  key.a_wires = WireSet(shape.wires, [&](std::size_t wire) { return sections.a.has_point(wire); });
-  key.b_wires = WireSet(shape.wires, [&](std::size_t wire) {
+  const groth16::Share share = key.share.value_or(groth16::Share{});
+  const WireSet own = groth16::wires_of(share, shape.wires);
+  key.a_wires =
+      WireSet::among(own, shape.wires, [&](std::size_t wire) { return sections.a.has_point(wire); });
+  key.b_wires = WireSet::among(own, shape.wires, [&](std::size_t wire) {
     return sections.b_g1.has_point(wire) || sections.b_g2.has_point(wire);
   });
-  key.l_wires = WireSet(shape.wires, [&](std::size_t wire) { return sections.l.has_point(wire); });
+  key.l_wires =
+      WireSet::among(own, shape.wires, [&](std::size_t wire) { return sections.l.has_point(wire); });
   key.a.points = sections.a.gather(key.a_wires);
   key.b_g1.points = sections.b_g1.gather(key.b_wires);
   key.b_g2.points = sections.b_g2.gather(key.b_wires);
   key.l.points = sections.l.gather(key.l_wires);
-  key.h.points = Buffer<Affine<typename Curve::G1>>(shape.domain());
-  parallel_for(shape.domain(), 4096,
-               [&](std::size_t i) { key.h.points[reverse_bits(i, shape.log_domain)] = sections.h(i); });
+  const auto rows = share.rows(shape.domain());
+  key.h.points = Buffer<Affine<typename Curve::G1>>(rows.second - rows.first);
+  parallel_for(shape.domain(), 4096, [&](std::size_t i) {
+    const std::size_t row = reverse_bits(i, shape.log_domain);
+    if (rows.first <= row && row < rows.second) key.h.points[row - rows.first] = sections.h(i);
+  });
 }
 
 }  // namespace
@@ -196,13 +204,14 @@ groth16::AnyVerifyingKey Zkey::read_verifying_key() const {
   return any;
 }
 
-groth16::AnyKey Zkey::read_proving_key() const {
+groth16::AnyKey Zkey::read_proving_key(std::optional<groth16::Share> share) const {
   return with_curve(shape_.curve, [&]<class Curve>(Curve) {
     using Fr = typename Curve::Fr;
     const auto points = read_header_points<Curve>(file_, header_points_);
     const Sections<Curve> sections(file_, shape_);
     groth16::ProvingKey<Curve> key{};
     key.circuit.shape = shape_;
+    key.share = share;
     key.beta_g1 = points.beta_g1;
     key.delta_g1 = points.delta_g1;
     parallel_invoke({

@@ -1,0 +1,59 @@
+#include "proofs/groth16/partial_sum.hpp"
+
+#include <algorithm>
+
+namespace proofmill::groth16 {
+namespace {
+
+/// It carries the points that blinding needs, so that whoever adds it needs no proving key.
+template <class Curve>
+struct PartialSum {
+  Affine<typename Curve::G1> a, b_g1;
+  Affine<typename Curve::G2> b_g2;
+  BlindingKey<Curve> key;
+  Affine<typename Curve::G1> l_and_h;
+
+  [[nodiscard]] bool is_on_curve() const {
+    const auto all = [](const auto&... points) { return (points.is_on_curve() && ...); };
+    return all(a, b_g1, b_g2, l_and_h, key.alpha, key.beta_g1, key.delta_g1, key.beta_g2, key.delta_g2);
+  }
+};
+
+std::span<const std::byte> bytes_of(const auto& value) { return std::as_bytes(std::span(&value, 1)); }
+
+}  // namespace
+
+template <class Curve>
+Bytes conclude(const BlindingKey<Curve>& key, bool is_shard, const Sums<Curve>& sums) {
+  if (!is_shard) return blind(key, sums).encode();
+  const PartialSum<Curve> sum{sums.a.to_affine(), sums.b_g1.to_affine(), sums.b_g2.to_affine(), key,
+                              (sums.l + sums.h).to_affine()};
+  static_assert(std::has_unique_object_representations_v<PartialSum<Curve>>);
+  return {bytes_of(sum).begin(), bytes_of(sum).end()};
+}
+
+std::optional<Bytes> add_partial_sums(CurveId curve, std::span<const std::span<const std::byte>> sums) {
+  return with_curve(curve, [&]<class Curve>(Curve) -> std::optional<Bytes> {
+    Sums<Curve> total{};
+    std::optional<BlindingKey<Curve>> key;
+    for (const auto bytes : sums) {
+      PartialSum<Curve> sum{};
+      if (bytes.size() != sizeof sum) return std::nullopt;
+      std::memcpy(&sum, bytes.data(), sizeof sum);
+      if (!sum.is_on_curve() || (key && !std::ranges::equal(bytes_of(*key), bytes_of(sum.key))))
+        return std::nullopt;
+      key = sum.key;
+      total.a += sum.a;
+      total.b_g1 += sum.b_g1;
+      total.b_g2 += sum.b_g2;
+      total.l += sum.l_and_h;
+    }
+    if (!key) return std::nullopt;
+    return blind(*key, total).encode();
+  });
+}
+
+#define PM_INSTANTIATE(Curve) template Bytes conclude(const BlindingKey<Curve>&, bool, const Sums<Curve>&);
+PM_FOR_EACH_CURVE(PM_INSTANTIATE)
+
+}  // namespace proofmill::groth16
