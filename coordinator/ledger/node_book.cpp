@@ -1,7 +1,6 @@
 #include "coordinator/ledger/node_book.hpp"
 
-#include <spdlog/spdlog.h>
-
+#include "base/log.hpp"
 #include "base/text.hpp"
 #include "coordinator/ledger/views.hpp"
 
@@ -86,7 +85,8 @@ void NodeBook::enrol(const rpc::Enrol& request, const rpc::Reply& reply) {
     }
     check_name("node", request.name);
     Database& database = context_.database;
-    std::optional<NodeId> earlier;  // A worker that lost the answer asks again with the same key.
+    std::optional<NodeId>
+        earlier;  // One that lost the answer, or whose certificate expired, has the same key.
     if (Rows rows = database.query("SELECT id, public_key = ? AND NOT revoked FROM nodes WHERE name = ?",
                                    request.public_key, request.name);
         rows.next()) {
@@ -111,10 +111,28 @@ void NodeBook::enrol(const rpc::Enrol& request, const rpc::Reply& reply) {
                    request.public_key);
     return [this, node, certificate, reply, name = request.name] {
       roster_.set(node, Roster::Standing::enrolled);
-      spdlog::info("node {} enrolled", name);
+      log_at(LogLevel::info, {.node = name}, "node {} enrolled", name);
       reply(rpc::Text{certificate});
     };
   });
+}
+
+void NodeBook::renew(Identity peer, const rpc::Renew& request, const rpc::Reply& reply) const {
+  try {
+    std::string name;
+    if (peer.role == Role::worker) {
+      roster_.require_enrolled(NodeId{peer.id});
+      Rows rows = context_.database.query("SELECT name FROM nodes WHERE id = ? AND public_key = ?", peer.id,
+                                          request.public_key);
+      if (!rows.next())
+        throw bad_input("a node's certificate is renewed only for the key that it enrolled with");
+      name = rows.text(0);
+    }
+    reply(rpc::Text{context_.options.authority.certify(request.public_key, peer)});
+    log_at(LogLevel::debug, {.node = name}, "renewed the certificate of {}", peer.common_name());
+  } catch (const Error& error) {
+    reply(error);
+  }
 }
 
 void NodeBook::set_draining(const std::string& name, bool draining, const rpc::Reply& reply) {
@@ -140,7 +158,7 @@ void NodeBook::shut_out(NodeId node, Roster::Standing standing) {
 void NodeBook::revoke(const std::string& name, const rpc::Reply& reply) {
   const NodeId node = find(name);
   shut_out(node, Roster::Standing::revoked);
-  spdlog::warn("node {} is revoked", name);
+  log_at(LogLevel::warning, {.node = name}, "node {} is revoked", name);
   const auto answer = [reply](rpc::Result result) {
     if (const auto* error = std::get_if<Error>(&result))
       result = environment_error(
@@ -168,24 +186,26 @@ void NodeBook::forget(const std::string& name, const rpc::Reply& reply) {
     context_.database.run("DELETE FROM nodes WHERE id = ?", node);
     return [=, this] {
       shut_out(node, Roster::Standing::forgotten);
-      spdlog::info("node {} is forgotten", name);
+      log_at(LogLevel::info, {.node = name}, "node {} is forgotten", name);
       reply(view::texts({{"node", name}}));
     };
   });
 }
 
 void NodeBook::joined(NodeId node, Visit visit) {
-  spdlog::info("node {} joined from {} with {}, {} and {}", name_of(node), visit.peer.address,
-               format_count(visit.facts.devices.size(), "device"), format_count(visit.facts.cores, "core"),
-               format_bytes(visit.facts.memory_bytes));
+  const std::string name = name_of(node);
+  log_at(LogLevel::info, {.node = name}, "node {} joined from {} with {}, {} and {}", name,
+         visit.peer.address, format_count(visit.facts.devices.size(), "device"),
+         format_count(visit.facts.cores, "core"), format_bytes(visit.facts.memory_bytes));
   visits_.insert_or_assign(node, std::move(visit));
 }
 
 void NodeBook::changed(const decision::NodeChanged& change) {
   const bool is_quarantined = change.state == NodeState::quarantined;
-  spdlog::log(is_quarantined || change.state == NodeState::lost ? spdlog::level::warn : spdlog::level::info,
-              "node {} is {}{}{}", name_of(change.node), view::node_state_name(change.state),
-              change.reason.empty() ? "" : ": ", printable(change.reason));
+  const std::string name = name_of(change.node);
+  log_at(is_quarantined || change.state == NodeState::lost ? LogLevel::warning : LogLevel::info,
+         {.node = name}, "node {} is {}{}{}", name, view::node_state_name(change.state),
+         change.reason.empty() ? "" : ": ", change.reason);
   if (change.state == NodeState::lost) return;
   context_.journal.record(
       [this, node = change.node, reason = is_quarantined ? std::optional(change.reason) : std::nullopt] {

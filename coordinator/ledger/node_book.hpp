@@ -45,6 +45,10 @@ class NodeBook {
   NodeBook(LedgerContext& context, Roster& roster);
 
   void enrol(const rpc::Enrol& request, const rpc::Reply& reply);
+
+  /// For a worker or a client. It stores nothing, and a refusal is its reply.
+  void renew(Identity peer, const rpc::Renew& request, const rpc::Reply& reply) const;
+
   void set_draining(const std::string& name, bool draining, const rpc::Reply& reply);
   void revoke(const std::string& name, const rpc::Reply& reply);
   void forget(const std::string& name, const rpc::Reply& reply);

@@ -36,12 +36,19 @@ void require_common_version(const Versions& theirs) {
               "upgrade the older one; upgrade a coordinator before its workers");
 }
 
+void note_release(const std::string& address, const Versions& theirs) {
+  if (const Versions ours = own_versions(); theirs.release != ours.release)
+    spdlog::info("{} runs release {}, and this is {}", address, excerpt(theirs.release), ours.release);
+}
+
 void require_allowed(const Request& request, Role role, Port port) {
   std::visit(
       [&]<class R>(const R& /*typed*/) {
         if constexpr (requires { R::role; }) {
           constexpr const char* holders[] = {"a worker that has yet to enrol", "a worker", "a client"};
-          if (R::role != role) {
+          bool allowed = R::role == role;
+          if constexpr (requires { R::other_role; }) allowed = allowed || R::other_role == role;
+          if (!allowed) {
             throw Error(
                 ErrorKind::rejected,
                 fmt::format("these credentials are those of {}, and only {} may call {}",
@@ -70,6 +77,7 @@ struct Wire {
 
 struct Connection {
   Role role{};
+  std::string address;
   kj::TimePoint heard = kj::origin<kj::TimePoint>();
   bool greeted = false;
   std::unique_ptr<Session> session;
@@ -167,6 +175,7 @@ class Listener {
     auto session = accept_(peer);
     Connection& connection = connections_[id];
     connection.role = identity->role;
+    connection.address = address;
     connection.heard = timer_.now();
     connection.session = std::move(session);
     connection.wire = kj::heap<Wire>(kj::mv(secured.stream), identity->role,
@@ -186,7 +195,8 @@ class Listener {
     Request request = read_request(method, context.getParams());
     if (const auto* hello = std::get_if<Hello>(&request)) {
       require_common_version(hello->versions);
-      connection.greeted = true;
+      if (!std::exchange(connection.greeted, true) && port_ == Port::control)
+        note_release(connection.address, hello->versions);
     }
     if (!connection.greeted) throw bad_input("a connection must begin with hello");
     require_allowed(request, connection.role, port_);
