@@ -1,0 +1,24 @@
+# From the checkout's root, after scripts/package:
+#
+#   docker build -f deploy/Dockerfile -t proofmill:0.1.0 build/packages
+#
+# The tarball holds its libraries and CUDA's runtime. NVIDIA's container toolkit brings the driver.
+FROM ubuntu:24.04 AS unpacked
+COPY proofmill-*-linux-*.tar.gz /tmp/
+RUN mkdir /opt/proofmill && tar -xzf /tmp/proofmill-*.tar.gz -C /opt/proofmill --strip-components=1
+
+FROM ubuntu:24.04
+COPY --from=unpacked /opt/proofmill /opt/proofmill
+RUN ln -s /opt/proofmill/bin/proofmill /usr/local/bin/proofmill \
+ && useradd --uid 10001 --user-group --home-dir /var/lib/proofmill --shell /usr/sbin/nologin proofmill \
+ && install -d -o 10001 -g 10001 -m 0700 /var/lib/proofmill /etc/proofmill \
+ && proofmill --version
+
+ENV NVIDIA_DRIVER_CAPABILITIES=compute,utility \
+    PROOFMILL_HEALTH_FILE=/tmp/health
+USER 10001:10001
+WORKDIR /var/lib/proofmill
+EXPOSE 7420-7423
+HEALTHCHECK --interval=10s --start-period=5m CMD ["proofmill", "health", "/tmp/health", "--ready"]
+ENTRYPOINT ["proofmill"]
+CMD ["--help"]

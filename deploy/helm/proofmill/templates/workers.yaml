@@ -1,0 +1,65 @@
+{{- $own := list . "worker" -}}
+{{- $resources := deepCopy .Values.worker.resources -}}
+{{- if .Values.worker.gpus -}}
+{{- $resources = merge $resources (dict "limits" (dict "nvidia.com/gpu" .Values.worker.gpus)) -}}
+{{- end -}}
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  name: {{ include "proofmill.worker" . }}
+  labels: {{- include "proofmill.labels" $own | nindent 4 }}
+spec:
+  selector:
+    matchLabels: {{- include "proofmill.labels" $own | nindent 6 }}
+  # A pod is ready once it has joined, so a release that cannot join stops the rollout.
+  updateStrategy:
+    type: RollingUpdate
+    rollingUpdate: {maxUnavailable: {{ toJson .Values.worker.maxUnavailable }}}
+  template:
+    metadata:
+      labels: {{- include "proofmill.labels" $own | nindent 8 }}
+    spec:
+      {{- include "proofmill.pod" $own | nindent 6 }}
+      {{- with .Values.worker.runtimeClassName }}
+      runtimeClassName: {{ quote . }}
+      {{- end }}
+      # On SIGTERM a worker returns what it has not begun, and delivers the rest.
+      terminationGracePeriodSeconds: {{ int .Values.worker.drainSeconds }}
+      initContainers:
+        # The kubelet makes a hostPath as root's.
+        - name: own-folder
+          {{- include "proofmill.image" $own | nindent 10 }}
+          command: [chown, "10001:10001", /var/lib/proofmill]
+          workingDir: /
+          securityContext:
+            runAsUser: 0
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL], add: [CHOWN]}
+          volumeMounts:
+            - {name: data, mountPath: /var/lib/proofmill}
+      containers:
+        - name: worker
+          {{- include "proofmill.image" $own | nindent 10 }}
+          {{- include "proofmill.confined" . | nindent 10 }}
+          {{- include "proofmill.probes" . | nindent 10 }}
+          args: [worker, --config, /etc/proofmill/worker.toml]
+          env:
+            - {name: PROOFMILL_COORDINATOR, value: "{{ include "proofmill.service" . }}:7420"}
+            - {name: PROOFMILL_DATA_DIR, value: /var/lib/proofmill/data}
+            - name: PROOFMILL_NAME
+              valueFrom: {fieldRef: {fieldPath: spec.nodeName}}
+            {{- include "proofmill.variables" .Values.worker.config | indent 12 }}
+          resources: {{ toJson $resources }}
+          volumeMounts:
+            - {name: config, mountPath: /etc/proofmill, readOnly: true}
+            - {name: data, mountPath: /var/lib/proofmill}
+            - {name: tmp, mountPath: /tmp}
+      volumes:
+        - name: config
+          secret: {secretName: {{ include "proofmill.secret" . | quote }}, defaultMode: 0440}
+        - name: data
+          hostPath:
+            path: "{{ .Values.worker.hostPath }}/{{ .Release.Namespace }}/{{ .Release.Name }}"
+            type: DirectoryOrCreate
+        - {name: tmp, emptyDir: {}}

@@ -1,0 +1,48 @@
+# Build it from deploy/Dockerfile, and push it where the cluster can pull it.
+image:
+  repository: proofmill
+  pullPolicy: IfNotPresent
+  pullSecrets: []
+
+coordinator:
+  # The chart's appVersion by default. To upgrade, raise this tag first and the workers' afterwards.
+  tag: ""
+  # The name in its certificate and in the configs that it writes; its Service's by default. It counts only when
+  # the farm is first made.
+  host: ""
+  # Keys of coordinator.toml, such as keep_jobs: 30d.
+  config:
+    log_format: json
+  service:
+    type: ClusterIP
+    annotations: {}
+  storage:
+    size: 200Gi
+    className: ""
+  resources:
+    requests: {cpu: "2", memory: 2Gi}
+  nodeSelector: {}
+  tolerations: []
+
+worker:
+  tag: ""
+  # The Secret that holds worker.toml; RELEASE-worker by default.
+  secret: ""
+  # Keys of worker.toml, such as circuits: [auth].
+  config:
+    log_format: json
+  # The cards that each worker takes. With 0 it proves on the CPU.
+  gpus: 1
+  # A folder on each node for its certificate and keys, which outlast its pods.
+  hostPath: /var/lib/proofmill-worker
+  # How long a worker that is stopped may take to finish what it has begun.
+  drainSeconds: 900
+  # How many are replaced at once.
+  maxUnavailable: 1
+  # A limit on memory becomes the worker's budget.
+  resources: {}
+  runtimeClassName: ""
+  nodeSelector:
+    nvidia.com/gpu.present: "true"
+  tolerations:
+    - {key: nvidia.com/gpu, operator: Exists, effect: NoSchedule}
