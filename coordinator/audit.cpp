@@ -1,7 +1,6 @@
 #include "coordinator/audit.hpp"
 
-#include <spdlog/spdlog.h>
-
+#include "base/log.hpp"
 #include "base/stopwatch.hpp"
 
 namespace proofmill {
@@ -16,7 +15,8 @@ void note_unread(Audit& audit) {
   // With its input gone, the rerun fails to fetch it, and so ends the partition with that cause.
   if (error.kind() == ErrorKind::environment) {
     audit.trouble = error;
-    spdlog::warn("a proof of job {} waits to be checked: {}", audit.job->name, error.what());
+    log_at(LogLevel::warning, {audit.job->name, audit.result.partition.index},
+           "a proof of job {} waits to be checked: {}", audit.job->name, error.what());
   } else {
     audit.fault = error.what();
   }

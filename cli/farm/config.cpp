@@ -4,9 +4,7 @@
 
 #include <filesystem>
 
-#include "base/duration_text.hpp"
 #include "base/parallel.hpp"
-#include "base/settings.hpp"
 #include "base/text.hpp"
 
 namespace proofmill::cli {
@@ -14,30 +12,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::int64_t config_version = 1;
 constexpr std::uint64_t default_cache_bytes = std::uint64_t{200} << 30;
-
-/// `role` is what the file must say that it is for, if it says.
-Settings open_config(const std::string& path, std::string_view role) {
-  if (path.empty())
-    throw bad_input(
-        "no config is given",
-        fmt::format("pass --config DIR/{}.toml, or set PROOFMILL_CONFIG; `proofmill init DIR` writes it",
-                    role));
-  Settings settings = Settings::read(path);
-  if (const auto version = settings.integer("version", 1, INT64_MAX); version > config_version)
-    throw settings.wrong("version",
-                         fmt::format("is later than this release reads, which is {}", config_version));
-  if (const auto found = settings.text("role"); found && found != role)
-    throw settings.wrong("role",
-                         fmt::format("is {}, and this command needs a {}'s config", excerpt(*found), role),
-                         fmt::format("use {}.toml", role));
-  return settings;
-}
-
-std::string beside(const std::string& path, const std::string& name) {
-  return (fs::absolute(path).parent_path() / name).lexically_normal();
-}
 
 Endpoint read_endpoint(const Settings& settings, std::string_view key) {
   settings.require({key});
@@ -53,16 +28,15 @@ rpc::Dialling read_dialling(const Settings& settings, const std::string& path) {
   settings.require({"ca", "certificate", "private_key"});
   const auto text = [&](std::string_view key) { return settings.text(key).value_or(""); };
   const Credentials credentials{text("ca"), text("certificate"), text("private_key")};
-  if (const auto fault = credentials.find_fault())
-    throw bad_input(fmt::format("{} has wrong credentials: {}", path, *fault),
+  if (const auto fault = credentials.find_fault()) {
+    std::string source = path.empty() ? "the environment" : path;
+    for (const char* key : {"ca", "certificate", "private_key"}) {
+      if (const auto variable = settings.variable_of(key)) source += " with " + *variable;
+    }
+    throw bad_input(fmt::format("{} has wrong credentials: {}", source, *fault),
                     "copy it again from the coordinator");
+  }
   return {read_endpoint(settings, "coordinator"), credentials};
-}
-
-Seconds read_time(const Settings& settings, std::string_view key, Seconds otherwise, Seconds least) {
-  const Seconds time = settings.duration(key).value_or(otherwise);
-  if (time < least) throw settings.wrong(key, "must be at least " + format_duration(least));
-  return time;
 }
 
 /// Keeps the copy that operators hand out in step with the token.
@@ -80,10 +54,11 @@ void rewrite_join_token(const std::string& path, const std::string& token) {
 
 }  // namespace
 
-CoordinatorOptions read_coordinator_config(const std::string& path) {
-  const Settings settings = open_config(path, "coordinator");
+CoordinatorOptions read_coordinator_config(const ConfigFile& file) {
+  const auto& [path, settings, role] = file;
   settings.allow({"version", "role", "listen", "state_dir", "lease", "stall", "ageing", "keep_jobs",
-                  "keep_failed_inputs", "max_queued", "verifiers"});
+                  "keep_failed_inputs", "max_queued", "verifiers", "certificate_lifetime", "log_format",
+                  "log_level", "health_file"});
   CoordinatorOptions options{read_endpoint(settings, "listen")};
   SchedulerLimits& limits = options.limits;
   limits.lease = read_time(settings, "lease", limits.lease, Seconds(2));
@@ -101,16 +76,19 @@ CoordinatorOptions read_coordinator_config(const std::string& path) {
     rewrite_join_token(worker, token);
   };
   const std::string& state = ledger.state_folder = beside(path, settings.text("state_dir").value_or("state"));
-  ledger.authority = {read_text_file(state + "/ca.pem"), read_text_file(state + "/ca.key")};
+  ledger.authority = {read_text_file(state + "/ca.pem"), read_text_file(state + "/ca.key"),
+                      read_time(settings, "certificate_lifetime", Authority::default_lifetime, Seconds(3))};
   options.credentials = {state, ledger.authority};
   return options;
 }
 
-WorkerConfig read_worker_config(const std::string& path) {
-  const Settings settings = open_config(path, "worker");
-  settings.allow({"version", "role", "coordinator", "join_token", "ca", "certificate", "private_key", "name",
-                  "data_dir", "devices", "circuits", "memory", "gpu_memory", "cache_size", "prepared_size",
-                  "key_folders", "witness_time", "witness_memory", "timeline"});
+WorkerConfig read_worker_config(const ConfigFile& file) {
+  const auto& [path, settings, role] = file;
+  settings.allow({"version",     "role",         "coordinator",    "join_token", "ca",
+                  "certificate", "private_key",  "name",           "data_dir",   "devices",
+                  "circuits",    "memory",       "gpu_memory",     "cache_size", "prepared_size",
+                  "key_folders", "witness_time", "witness_memory", "timeline",   "longest_proof",
+                  "log_format",  "log_level",    "health_file"});
   WorkerConfig config{{read_dialling(settings, path), settings.text("join_token").value_or(""),
                        settings.text("name").value_or("")}};
   LinkOptions& link = config.link;
@@ -132,8 +110,8 @@ WorkerConfig read_worker_config(const std::string& path) {
   return config;
 }
 
-ClientConfig read_client_config(const std::string& path) {
-  const Settings settings = open_config(path, "client");
+ClientConfig read_client_config(const ConfigFile& file) {
+  const auto& [path, settings, role] = file;
   settings.allow({"version", "role", "coordinator", "ca", "certificate", "private_key", "reconnect_for"});
   return {read_dialling(settings, path), read_time(settings, "reconnect_for", Seconds(3600), {})};
 }

@@ -3,13 +3,17 @@
 // The three configs that `init` writes. A relative path in one counts from its folder.
 
 #include "actors/coordinator_service.hpp"
+#include "cli/farm/config_file.hpp"
 #include "gpu/tuning.hpp"
 #include "worker/link/link_options.hpp"
 #include "worker/node_setup.hpp"
 
 namespace proofmill::cli {
 
-[[nodiscard]] CoordinatorOptions read_coordinator_config(const std::string& path);
+[[nodiscard]] CoordinatorOptions read_coordinator_config(const ConfigFile& file);
+[[nodiscard]] inline CoordinatorOptions read_coordinator_config(const std::string& path) {
+  return read_coordinator_config(ConfigFile::open(path, "coordinator"));
+}
 
 struct WorkerConfig {
   LinkOptions link;  ///< Its name and its data folder are empty unless the config gives them.
@@ -19,14 +23,20 @@ struct WorkerConfig {
   bool timeline = false;
 };
 
-[[nodiscard]] WorkerConfig read_worker_config(const std::string& path);
+[[nodiscard]] WorkerConfig read_worker_config(const ConfigFile& file);
+[[nodiscard]] inline WorkerConfig read_worker_config(const std::string& path) {
+  return read_worker_config(ConfigFile::open(path, "worker"));
+}
 
 struct ClientConfig {
   rpc::Dialling dialling;
   Seconds reconnect_for{};
 };
 
-[[nodiscard]] ClientConfig read_client_config(const std::string& path);
+[[nodiscard]] ClientConfig read_client_config(const ConfigFile& file);
+[[nodiscard]] inline ClientConfig read_client_config(const std::string& path) {
+  return read_client_config(ConfigFile::open(path, "client"));
+}
 
 /// Makes a farm's CA, its state and its configs in `folder`, which must hold no farm yet.
 void create_farm(const std::string& folder, const Endpoint& endpoint);

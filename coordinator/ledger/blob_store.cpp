@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/file.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -160,6 +161,24 @@ BlobHold BlobStore::recover(const Digest& digest) {
 
 void BlobStore::drop_unheld() {
   const std::scoped_lock lock(mutex_);
+  has_strays_ = true;
+  delete_unheld();
+}
+
+void BlobStore::delete_unheld() {
+  if (released_.empty() && !has_strays_) return;
+  // A backup locks the folder while it gathers what its copy of the journal names.
+  const Descriptor folder(open(blobs_.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!folder || (flock(folder.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)) return;
+  for (const Digest& digest : std::exchange(released_, {})) {
+    const auto found = held_.find(digest);
+    if (found == held_.end() || !found->second.expired()) continue;
+    held_.erase(found);
+    const std::string path = blobs_ + "/" + to_hex(digest);
+    unlink(path.c_str());
+    unlink((path + hashes_suffix).c_str());
+  }
+  if (!std::exchange(has_strays_, false)) return;
   std::set<std::string> names;
   for (const auto& [digest, blob] : held_) names.insert(to_hex(digest));
   for (const fs::directory_entry& file : fs::directory_iterator(blobs_)) {
@@ -190,14 +209,7 @@ void BlobStore::sync() {
 void BlobStore::sweep(TimePoint now) {
   const std::scoped_lock lock(mutex_);
   kept_.erase(kept_.begin(), kept_.upper_bound(now));
-  for (const Digest& digest : std::exchange(released_, {})) {
-    const auto found = held_.find(digest);
-    if (found == held_.end() || !found->second.expired()) continue;
-    held_.erase(found);
-    const std::string path = blobs_ + "/" + to_hex(digest);
-    unlink(path.c_str());
-    unlink((path + hashes_suffix).c_str());
-  }
+  delete_unheld();
   if (now < next_tidy_) return;
   next_tidy_ = now + std::chrono::minutes(1);
   drop_stale_uploads();

@@ -89,12 +89,14 @@ class BlobStore {
   [[nodiscard]] std::string partial_path(const Digest& digest) const {
     return incoming_ + "/" + to_hex(digest);
   }
+  void delete_unheld();
   void drop_stale_uploads();
 
   std::string blobs_, incoming_;
   std::recursive_mutex mutex_;  ///< A hold's end takes it too.
   std::map<Digest, std::weak_ptr<const StoredBlob>> held_;
   std::vector<Digest> released_;
+  bool has_strays_ = false;  ///< Files of an earlier run that nothing has claimed.
   std::atomic<bool> unsynced_ = false;
   TimePoint next_tidy_;
   std::multimap<TimePoint, BlobHold> kept_;

@@ -1,10 +1,9 @@
 #include "coordinator/ledger/job_book.hpp"
 
-#include <spdlog/spdlog.h>
-
 #include <algorithm>
 
 #include "base/duration_text.hpp"
+#include "base/log.hpp"
 #include "base/text.hpp"
 #include "coordinator/ledger/intake.hpp"
 #include "coordinator/ledger/views.hpp"
@@ -35,7 +34,7 @@ JobBook::JobBook(LedgerContext& context, const CircuitBook& circuits, const Node
   Rows rows = context_.database.query(
       "SELECT id, circuit, deadline, ended, submission FROM submissions JOIN jobs ON id = job ORDER BY id");
   while (rows.next()) reopen(rows);
-  if (!open_.empty()) spdlog::info("resuming {}", format_count(open_.size(), "job"));
+  if (!open_.empty()) log_at(LogLevel::info, {}, "resuming {}", format_count(open_.size(), "job"));
 }
 
 void JobBook::reopen(const Rows& row) {
@@ -170,8 +169,8 @@ void JobBook::accept(Submission submission, const Digest& content,
     }
     return [=, this] {
       start(job, settled);
-      spdlog::info("job {} accepted: {} of {}", job->name, format_count(job->spec.partitions, "partition"),
-                   circuit->spec.name);
+      log_at(LogLevel::info, {job->name}, "job {} accepted: {} of {}", job->name,
+             format_count(job->spec.partitions, "partition"), circuit->spec.name);
       if (ended) ended();
       answer(view::job(context_.database, job->spec.id));
     };
@@ -239,6 +238,11 @@ void JobBook::pass_deadline(JobId job) {
 }
 
 void JobBook::settle(Settled settled) {
+  if (const auto job = open_.find(settled.partition.job); job != open_.end() && is_logged(LogLevel::debug)) {
+    const std::string node = settled.nodes.empty() ? "" : nodes_.name_of(settled.nodes.front());
+    write_log(LogLevel::debug, {job->second->name, settled.partition.index, node},
+              std::holds_alternative<Error>(settled.outcome) ? "failed" : "verified");
+  }
   context_.journal.record([this, settled = std::move(settled)]() -> Journal::Then {
     const auto job = open_.find(settled.partition.job);
     return job == open_.end() ? nullptr : write_result(*job->second, settled);
@@ -292,8 +296,8 @@ Journal::Then JobBook::write_end(JobId job, JobState state, const std::optional<
     if (state == JobState::failed) kept_.emplace(job, Kept{ended->circuit, ended->blobs, ended_ms});
     if (cause)
       context_.tell([job](Dispatcher& dispatcher, TimePoint now) { dispatcher.cancel_job(job, now); });
-    spdlog::info("job {} ended: {}", ended->name,
-                 cause.value_or(state == JobState::done ? "done" : "some inputs failed"));
+    log_at(LogLevel::info, {ended->name}, "job {} ended: {}", ended->name,
+           cause.value_or(state == JobState::done ? "done" : "some inputs failed"));
   };
 }
 
