@@ -45,6 +45,8 @@ foreach(layer base math proofs gpu protocol worker coordinator actors cli)
   add_subdirectory(${layer})
 endforeach()
 
+include(cmake/Package.cmake)
+
 if(PROOFMILL_TESTS)
   enable_testing()
   add_subdirectory(tests)
