@@ -1,3 +1,9 @@
 find_sources()
 add_library(proofmill_proofs STATIC ${sources})
-target_link_libraries(proofmill_proofs PUBLIC proofmill_math PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(proofmill_proofs PUBLIC proofmill_math PRIVATE nlohmann_json::nlohmann_json OpenSSL::Crypto)
+
+# GKR chooses between these when it runs.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set_source_files_properties(gkr/cpu/avx2.cpp PROPERTIES COMPILE_OPTIONS -mavx2)
+  set_source_files_properties(gkr/cpu/avx512.cpp PROPERTIES COMPILE_OPTIONS -mavx512f)
+endif()
