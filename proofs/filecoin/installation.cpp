@@ -1,0 +1,82 @@
+#include "proofs/filecoin/installation.hpp"
+
+#include <fmt/core.h>
+
+#include <atomic>
+#include <filesystem>
+#include <future>
+
+#include "base/disk.hpp"
+#include "base/error.hpp"
+#include "base/scope_exit.hpp"
+#include "base/text.hpp"
+#include "proofs/filecoin/matrices.hpp"
+#include "proofs/groth16/bellman/key_reader.hpp"
+
+namespace proofmill::filecoin {
+namespace {
+
+/// Progress is told in tenths, but no more often than this.
+constexpr std::uint64_t least_step_bytes = 256 << 20;
+
+groth16::AnyKey decode(const std::string& path, groth16::Circuit matrices, std::string_view name,
+                       const Teller& tell, const std::stop_token& stop) {
+  const InputFile file(path);
+  const std::uint64_t size = file.bytes().size();
+  const std::uint64_t step = std::max(size / 10, least_step_bytes);
+  tell(fmt::format("decoding the key of {}, {}", name, format_bytes(size)));
+  std::atomic<std::uint64_t> done = 0;
+  return bellman::read_proving_key(file, std::move(matrices), [&](std::uint64_t bytes) {
+    if (stop.stop_requested()) throw environment_error("the reading of " + path + " was stopped");
+    const std::uint64_t now = done += bytes;
+    if (now / step != (now - bytes) / step)
+      tell(fmt::format("decoded {}% of the key of {}", 100 * now / size, name));
+  });
+}
+
+}  // namespace
+
+groth16::Circuit load_matrices(const Adapter& adapter, const CircuitEntry& circuit,
+                               const std::string& cache_folder, const Teller& tell,
+                               const std::stop_token& stop) {
+  const std::string path = fmt::format("{}/{}.matrices", cache_folder, circuit.name);
+  if (std::error_code ignored; std::filesystem::exists(path, ignored)) {
+    try {
+      return read_matrices(path, circuit);
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::bad_input) throw;
+      tell(error.what());
+    }
+  }
+  tell(fmt::format("extracting the matrices of {}, {}", circuit.name,
+                   format_count(circuit.sizes.rows, "constraint")));
+  make_private_folder(cache_folder);
+  OutputFile out(path);
+  adapter.write_matrices(circuit, out, stop);
+  out.commit();
+  return read_matrices(path, circuit);
+}
+
+groth16::AnyKey load_key(const Installation& installation, const CircuitEntry& circuit,
+                         const std::string& cache_folder, const Teller& tell, const std::stop_token& stop) {
+  const KeyFile params = installation.keys.params(circuit);
+  params.require();
+  // BLAKE2b cannot be split, so it has a thread to itself while the others decode.
+  std::stop_source abandon;
+  std::future<void> checked = std::async(std::launch::async, [&] { params.check(abandon.get_token()); });
+  const ScopeExit leave([&] { abandon.request_stop(); });
+  const std::stop_callback on_stop(stop, [&] { abandon.request_stop(); });
+
+  groth16::Circuit matrices = load_matrices(installation.adapter, circuit, cache_folder, tell, stop);
+  groth16::AnyKey key;
+  try {
+    key = decode(params.path, std::move(matrices), circuit.name, tell, stop);
+  } catch (const Error&) {
+    checked.get();  // A wrong digest explains more than a wrong point.
+    throw;
+  }
+  checked.get();
+  return key;
+}
+
+}  // namespace proofmill::filecoin

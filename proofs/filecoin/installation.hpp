@@ -1,0 +1,35 @@
+#pragma once
+
+#include <functional>
+
+#include "proofs/filecoin/adapter.hpp"
+#include "proofs/filecoin/key_files.hpp"
+
+namespace proofmill {
+namespace groth16 {
+struct AnyKey;
+}
+
+namespace filecoin {
+
+/// What a host has of Filecoin's. Either part may turn out to be missing when it is used.
+struct Installation {
+  Adapter adapter;
+  KeyFolder keys;
+};
+
+/// Takes a line for the log, from any thread.
+using Teller = std::function<void(const std::string&)>;
+
+/// Reads them from `cache_folder`, after extracting them into it if they are not there or are damaged.
+[[nodiscard]] groth16::Circuit load_matrices(const Adapter& adapter, const CircuitEntry& circuit,
+                                             const std::string& cache_folder, const Teller& tell,
+                                             const std::stop_token& stop);
+
+/// Decodes the circuit's .params, and checks its digest meanwhile.
+[[nodiscard]] groth16::AnyKey load_key(const Installation& installation, const CircuitEntry& circuit,
+                                       const std::string& cache_folder, const Teller& tell,
+                                       const std::stop_token& stop);
+
+}  // namespace filecoin
+}  // namespace proofmill
