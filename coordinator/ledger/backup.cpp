@@ -1,0 +1,227 @@
+#include "coordinator/ledger/backup.hpp"
+
+#include <sys/file.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <optional>
+#include <sstream>
+
+#include "base/file_error.hpp"
+#include "base/log.hpp"
+#include "base/text.hpp"
+#include "coordinator/ledger/database.hpp"
+#include "protocol/blob.hpp"
+
+namespace proofmill {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view format_line = "proofmill backup 1";
+constexpr const char* manifest_name = "MANIFEST";
+
+/// An open file can be read after it is swept, so this many of the largest blobs hold no sweep back.
+constexpr std::size_t max_open_blobs = 256;
+
+/// A folder that is filled under another name. What a killed run left there is cleared by the next.
+class StagedFolder {
+ public:
+  explicit StagedFolder(const std::string& destination)
+      : target_(settle(destination)),
+        path_(target_.parent_path() / ("." + target_.filename().string() + ".proofmill-partial")) {
+    make_private_folder(path_);
+    if (!lock_.emplace(DiskFile::open_to_read(path_)).try_lock())
+      throw environment_error("another process is writing " + target_.string());
+    for (const fs::directory_entry& left : fs::directory_iterator(path_)) fs::remove_all(left);
+  }
+  StagedFolder(const StagedFolder&) = delete;
+  StagedFolder& operator=(const StagedFolder&) = delete;
+  ~StagedFolder() {
+    std::error_code ignored;
+    if (lock_) fs::remove_all(path_, ignored);
+  }
+
+  [[nodiscard]] const fs::path& path() const { return path_; }
+
+  /// Returns the hash of what it wrote, which is the name that it would have as a blob.
+  [[nodiscard]] std::string copy(const DiskFile& from, const fs::path& name) const {
+    make_private_folder((path_ / name).parent_path());
+    const DiskFile to = DiskFile::open_to_write(path_ / name);
+    Manifest manifest{from.size()};
+    Bytes buffer(std::min(chunk_bytes, manifest.size));
+    for (std::uint64_t offset = 0; offset < manifest.size; offset += chunk_bytes) {
+      const std::span chunk(buffer.data(), std::min(chunk_bytes, manifest.size - offset));
+      if (!from.read(offset, chunk)) throw environment_error(from.path() + " was cut short as it was copied");
+      to.write(offset, chunk);
+      manifest.chunks.push_back(sha256(chunk));
+    }
+    to.sync();
+    return to_hex(manifest.ref().digest);
+  }
+
+  BackupTotals commit() {
+    BackupTotals totals;
+    {
+      Database journal(path_ / "state/journal.sqlite");
+      Rows open = journal.query("SELECT count(*) FROM jobs WHERE ended IS NULL");
+      totals.open_jobs = open.next() ? open.number<std::uint64_t>(0) : 0;
+    }
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path_)) {
+      if (entry.is_directory()) {
+        sync_folder(entry.path());
+      } else if (entry.path().filename() != manifest_name) {
+        ++totals.files;
+        totals.bytes += entry.file_size();
+      }
+    }
+    sync_folder(path_);
+    if (rename(path_.c_str(), target_.c_str()) != 0) throw file_error("write", target_);
+    lock_.reset();
+    sync_folder(target_.parent_path());
+    return totals;
+  }
+
+ private:
+  static fs::path settle(const std::string& destination) {
+    if (destination.empty()) throw bad_input("the folder's name is empty");
+    fs::path target = fs::weakly_canonical(fs::absolute(destination));
+    if (!target.has_filename()) target = target.parent_path();
+    if (fs::exists(target) && (!fs::is_directory(target) || !fs::is_empty(target)))
+      throw bad_input(destination + " exists, and is not an empty folder",
+                      "choose another; nothing is replaced");
+    return target;
+  }
+
+  fs::path target_, path_;
+  std::optional<DiskFile> lock_;
+};
+
+class Backup {
+ public:
+  Backup(const std::string& state_folder, const std::string& destination)
+      : state_(fs::canonical(state_folder)), folder_(destination) {
+    if (folder_.path().string().starts_with(state_.string() + "/"))
+      throw bad_input("a backup cannot lie inside the state that it copies", "choose a folder elsewhere");
+    make_private_folder(folder_.path() / "state");
+  }
+
+  void add(const DiskFile& file, const fs::path& name) { list(folder_.copy(file, name), name); }
+
+  // While `blobs/` is locked nothing there is deleted, so it holds all that the journal names at any moment
+  // in between. The journal also comes before the join token, which `node revoke` replaces first.
+  void add_state() {
+    std::optional<DiskFile> no_sweeping = DiskFile::open_to_read(state_ / "blobs");
+    if (flock(no_sweeping->descriptor(), LOCK_SH) != 0) throw file_error("lock", no_sweeping->path());
+    add_database("journal.sqlite");
+    add_loose_files();
+
+    std::vector<std::pair<std::uintmax_t, fs::path>> blobs;
+    for (const fs::directory_entry& blob : fs::directory_iterator(state_ / "blobs"))
+      blobs.emplace_back(blob.file_size(), blob.path());
+    std::ranges::sort(blobs, std::greater{});
+    std::vector<DiskFile> opened;
+    for (const auto& [size, path] : blobs) {
+      opened.push_back(DiskFile::open_to_read(path));
+      if (opened.size() <= max_open_blobs) continue;
+      add_blob(opened.back());
+      opened.pop_back();
+    }
+    no_sweeping.reset();
+    for (const DiskFile& blob : opened) add_blob(blob);
+  }
+
+  BackupTotals finish() {
+    write_secret_file(folder_.path() / manifest_name, fmt::format("{}\n{}end\n", format_line, listing_));
+    return folder_.commit();
+  }
+
+ private:
+  void list(const std::string& hash, const fs::path& name) { listing_ += hash + " " + name.string() + "\n"; }
+
+  void add_database(const fs::path& name) {
+    const fs::path copy = folder_.path() / "state" / name;
+    Database(state_ / name).run("VACUUM INTO ?", copy.string());
+    fs::permissions(copy, fs::perms::owner_read | fs::perms::owner_write);
+    const DiskFile file = DiskFile::open_to_read(copy);
+    file.sync();
+    list(to_hex(Manifest::of(file).ref().digest), "state" / name);
+  }
+
+  /// The credentials, and whatever else lies at the top of the state.
+  void add_loose_files() {
+    for (const fs::directory_entry& entry : fs::directory_iterator(state_)) {
+      const std::string name = entry.path().filename();
+      if (!entry.is_regular_file() || name == "lock" || name.starts_with("journal.sqlite") ||
+          name.starts_with('.') || name.ends_with(".new") || printable(name) != name)
+        continue;
+      add(DiskFile::open_to_read(entry.path()), "state/" + name);
+    }
+  }
+
+  // A damaged blob fails only its own jobs, and must not keep the rest from being saved.
+  void add_blob(const DiskFile& blob) {
+    const fs::path name = fs::path(blob.path()).filename();
+    const std::string hash = folder_.copy(blob, "state/blobs" / name);
+    list(hash, "state/blobs" / name);
+    if (!name.has_extension() && hash != name)
+      log_at(LogLevel::warning, {}, "{} is damaged, and is copied as it is", blob.path());
+  }
+
+  fs::path state_;
+  StagedFolder folder_;
+  std::string listing_;
+};
+
+/// Each file's name, and its hash.
+std::map<fs::path, std::string> read_manifest(const std::string& backup) {
+  const std::string path = backup + "/" + manifest_name;
+  if (!fs::exists(path))
+    throw bad_input(fmt::format("{} is not a backup: it has no {}", backup, manifest_name),
+                    "`proofmill backup` makes one");
+  std::istringstream lines(read_text_file(path));
+  std::string line;
+  if (!std::getline(lines, line) || line != format_line)
+    throw bad_input(
+        fmt::format("{} begins with {}, and this release reads \"{}\"", path, excerpt(line), format_line),
+        "restore it with the release that made it, or a later one");
+  constexpr std::size_t hash_digits = 2 * sizeof(Digest);
+  std::map<fs::path, std::string> files;
+  while (std::getline(lines, line) && line != "end") {
+    const fs::path name = line.substr(std::min(line.size(), hash_digits + 1));
+    if (name.empty() || name.is_absolute() || std::ranges::count(name, "..") > 0)
+      throw bad_input(
+          fmt::format("{} has a line that names no file of the backup: {}", path, excerpt(name.string())));
+    files[name] = line.substr(0, hash_digits);
+  }
+  if (line != "end" || !files.contains("state/journal.sqlite")) throw bad_input(path + " is cut short");
+  return files;
+}
+
+}  // namespace
+
+BackupTotals make_backup(const std::string& state_folder, const std::map<std::string, std::string>& configs,
+                         const std::string& destination) {
+  if (!fs::exists(state_folder + "/journal.sqlite"))
+    throw bad_input(state_folder + " has no journal, since its coordinator has never run",
+                    "start it once, or copy the folder");
+  Backup backup(state_folder, destination);
+  backup.add_state();
+  for (const auto& [name, path] : configs) backup.add(DiskFile::open_to_read(path), name);
+  return backup.finish();
+}
+
+BackupTotals restore_backup(const std::string& backup, const std::string& destination,
+                            const std::function<void(const std::string&)>& adjust) {
+  const auto files = read_manifest(backup);
+  StagedFolder folder(destination);
+  for (const auto& [name, hash] : files) {
+    const fs::path path = backup / name;
+    if (folder.copy(DiskFile::open_to_read(path), name) != hash)
+      throw bad_input(path.string() + " has changed since the backup was made", "restore another backup");
+  }
+  adjust(folder.path());
+  return folder.commit();
+}
+
+}  // namespace proofmill
