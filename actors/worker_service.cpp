@@ -56,11 +56,11 @@ class Control final : public NodeControl {
 
 }  // namespace
 
-std::optional<std::string> serve_farm(const LinkOptions& options, NodeSetup setup,
+std::optional<std::string> serve_farm(const LinkOptions& options, NodeSetup setup, Vitals& vitals,
                                       const std::stop_token& drain) {
   NodeFacts facts = describe_node(setup);
   facts.circuits = options.circuits;
-  Uplink link(options, std::move(facts));
+  Uplink link(options, std::move(facts), vitals);
   ActorSystem actors;
   const caf::actor worker = actors.system.spawn(worker_actor, std::move(setup), &link);
   worker->attach_functor([&link](const caf::error& reason) {

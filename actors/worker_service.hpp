@@ -10,6 +10,6 @@ namespace proofmill {
 /// Runs a node as a worker of a farm, until `drain` is set and its work is delivered. Returns the cause if a
 /// device broke, so that the process must start afresh. Throws if the farm refuses it.
 [[nodiscard]] std::optional<std::string> serve_farm(const LinkOptions& options, NodeSetup setup,
-                                                    const std::stop_token& drain);
+                                                    Vitals& vitals, const std::stop_token& drain);
 
 }  // namespace proofmill

@@ -34,10 +34,6 @@ struct ServerCredentials::Shared {
   }
 };
 
-ServerCredentials::ServerCredentials(Credentials fixed) : shared_(std::make_shared<Shared>()) {
-  shared_->credentials = std::make_shared<const Credentials>(std::move(fixed));
-}
-
 ServerCredentials::ServerCredentials(const std::string& state_folder, Authority authority)
     : shared_(std::make_shared<Shared>(state_folder + "/coordinator.pem", std::move(authority))) {
   const Authority& ca = shared_->authority;

@@ -12,9 +12,6 @@ class ServerCredentials {
  public:
   ServerCredentials() = default;
 
-  /// Credentials that stay as they are.
-  ServerCredentials(Credentials fixed);
-
   /// Reads `coordinator.pem` and `coordinator.key` in the folder. Throws if they are damaged.
   ServerCredentials(const std::string& state_folder, Authority authority);
 

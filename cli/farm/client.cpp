@@ -6,6 +6,7 @@
 
 #include "base/duration_text.hpp"
 #include "base/text.hpp"
+#include "cli/farm/renewal.hpp"
 #include "protocol/rpc/backoff.hpp"
 
 namespace proofmill::cli {
@@ -27,9 +28,20 @@ void add_farm_options(Command command, FarmArguments& arguments) {
   command.flag("--json", arguments.json, "Print one JSON object");
 }
 
+Client::Client(const ConfigFile& file)
+    : config_(read_client_config(file)),
+      certificate_file_(file.settings.variable_of("certificate") ? "" : file.path),
+      renewal_ms_(config_.dialling.credentials.renewal_ms()) {}
+
 rpc::Channel& Client::control() {
   if (!control_) {
     control_ = std::make_unique<rpc::Channel>(config_.dialling, Port::control);
+  }
+  if (renewal_ms_ && *renewal_ms_ <= unix_ms()) {
+    Credentials& credentials = config_.dialling.credentials;
+    renew_client(credentials, certificate_file_, *control_);
+    // One that is still due has been refused, or this clock is wrong, and asking again would not help.
+    renewal_ms_ = credentials.is_due() ? std::nullopt : credentials.renewal_ms();
   }
   return *control_;
 }

@@ -17,8 +17,9 @@ void add_farm_options(Command command, FarmArguments& arguments);
 /// A command's connections to the coordinator, each made when it is first needed.
 class Client {
  public:
-  explicit Client(const std::string& config_path) : config_(read_client_config(config_path)) {}
+  explicit Client(const std::string& config_path) : Client(ConfigFile::open(config_path, "client")) {}
 
+  /// It renews the certificate, if that is due.
   [[nodiscard]] rpc::Channel& control();
 
   /// The answer, as JSON.
@@ -36,7 +37,11 @@ class Client {
   BlobRef upload(std::span<const std::byte> bytes, const std::function<void(std::uint64_t)>& advance = {});
 
  private:
+  explicit Client(const ConfigFile& file);
+
   ClientConfig config_;
+  std::string certificate_file_;  ///< Empty if it is in a variable.
+  std::optional<double> renewal_ms_;
   std::unique_ptr<rpc::Channel> control_, bulk_;
 };
 

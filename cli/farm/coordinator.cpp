@@ -1,40 +1,88 @@
-#include <spdlog/spdlog.h>
 #include <sys/stat.h>
 
-#include "base/text.hpp"
-#include "cli/farm/client.hpp"
+#include <algorithm>
+
+#include "base/duration_text.hpp"
+#include "cli/farm/config.hpp"
 #include "cli/farm/daemon.hpp"
+#include "cli/farm/renewal.hpp"
+#include "cli/farm/self_test.hpp"
+#include "cli/farm/watchdog.hpp"
 
 namespace proofmill::cli {
 namespace {
 
-struct CoordinatorArguments {
-  std::string config;
+constexpr const char* new_ca_hint = "move the farm to a new CA, as operations.md in the manual shows";
+
+Health health_of(const CoordinatorOptions& options) {
+  try {
+    call_own_coordinator(options);
+    return {Health::State::ready, "serving at " + options.listen.address()};
+  } catch (const Error& error) {
+    return {Health::State::stuck, error.what()};
+  }
+}
+
+/// Renews what no peer would ask for, and warns of the CA's end.
+class CertificateRound {
+ public:
+  CertificateRound(const CoordinatorOptions& options, std::string client_config)
+      : options_(options), client_config_(std::move(client_config)) {}
+
+  [[nodiscard]] Seconds interval() const {
+    return std::min(Seconds(3'600), options_.ledger.authority.lifetime / 10);
+  }
+
+  void run() {
+    const Seconds left = Validity::of(options_.credentials.current()->ca).left();
+    if (left < Authority::default_lifetime && steady_now() >= next_warning_) {
+      next_warning_ = steady_now() + std::chrono::days(1);
+      log_at(LogLevel::warning, {}, "the farm's CA ends in {}; {}",
+             format_duration(std::max(left, Seconds{})), new_ca_hint);
+    }
+    try {
+      renew_client_config(client_config_, options_.ledger.authority);
+    } catch (const Error& error) {
+      log_at(LogLevel::warning, {}, "cannot renew the certificate in {}: {}", client_config_, error.what());
+    }
+  }
+
+ private:
+  const CoordinatorOptions& options_;
+  std::string client_config_;
+  TimePoint next_warning_;
 };
 
-void coordinator(const CoordinatorArguments& arguments) {
-  Daemon daemon;
+void coordinator(const DaemonArguments& arguments) {
+  Daemon daemon(arguments);
   umask(077);  // SQLite makes its own files.
-  const CoordinatorOptions options = read_coordinator_config(arguments.config);
+  const ConfigFile file = ConfigFile::open(arguments.config, "coordinator");
+  const DaemonConfig own = daemon.configure(file);
+  const CoordinatorOptions options = read_coordinator_config(file);
+  if (Validity::of(options.ledger.authority.certificate).has_expired())
+    throw environment_error("the farm's CA has expired", new_ca_hint);
   std::optional<std::string> failure;
   {
     const CoordinatorService service(options, [&](const std::string& cause) {
       failure = cause;
       daemon.stop();
     });
-    spdlog::info("listening on {}, with its state in {}", options.listen.address(),
-                 printable(options.ledger.state_folder));
-    daemon.wait();
+    CertificateRound certificates(options, beside(file.path, "client.toml"));
+    certificates.run();
+    const Watchdog watchdog([&options] { return health_of(options); }, own.health_file, daemon.stopping());
+    log_at(LogLevel::info, {}, "listening on {}, with its state in {}", options.listen.address(),
+           options.ledger.state_folder);
+    while (!daemon.wait_for(certificates.interval())) certificates.run();
   }
   if (failure)
     throw environment_error("the coordinator stopped: " + *failure,
                             "start it again: no acknowledged job is lost");
-  spdlog::info("stopped");
+  write_log(LogLevel::info, {}, "stopped");
 }
 
 const Registration registration(21, [](Command root) {
   auto [command, arguments] = root.add("coordinator", "Run a farm's coordinator", coordinator);
-  add_config(command, arguments.config, "coordinator.toml");
+  add_daemon_options(command, arguments, "coordinator.toml");
 });
 
 }  // namespace

@@ -9,13 +9,19 @@
 #include <vector>
 
 #include "base/file_error.hpp"
-#include "base/log.hpp"
+#include "cli/farm/client.hpp"
 
 namespace proofmill::cli {
 
-Daemon::Daemon() {
-  if (log_format() == LogFormat::brief) set_log_format(LogFormat::text);
-  set_log_level(is_logged(LogLevel::info) ? LogLevel::debug : LogLevel::info);
+void add_daemon_options(Command command, DaemonArguments& arguments, const char* config_name) {
+  add_config(command, arguments.config, config_name);
+  command.option("--log-format", arguments.log_format, "How to write the log").choices({"text", "json"});
+}
+
+Daemon::Daemon(const DaemonArguments& arguments)
+    : is_verbose_(is_logged(LogLevel::info)), has_format_(arguments.log_format.has_value()) {
+  set_log_format(arguments.log_format == "json" ? LogFormat::json : LogFormat::text);
+  set_log_level(is_verbose_ ? LogLevel::debug : LogLevel::info);
   if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
     files.rlim_cur = files.rlim_max;
     setrlimit(RLIMIT_NOFILE, &files);
@@ -38,10 +44,18 @@ Daemon::~Daemon() {
   pthread_kill(listener_.native_handle(), SIGINT);
 }
 
-void Daemon::wait() const {
+DaemonConfig Daemon::configure(const ConfigFile& file) const {
+  DaemonConfig config = read_daemon_config(file);
+  if (!has_format_) set_log_format(config.log_format);
+  if (!is_verbose_) set_log_level(config.log_level);
+  return config;
+}
+
+bool Daemon::wait_for(Seconds time) const {
   std::mutex mutex;
   std::unique_lock lock(mutex);
-  std::condition_variable_any().wait(lock, stopping(), [] { return false; });
+  std::condition_variable_any().wait_for(lock, stopping(), time, [] { return false; });
+  return stopping_.stop_requested();
 }
 
 void Daemon::restart() {

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "base/duration_text.hpp"
 #include "base/output_file.hpp"
 #include "base/text.hpp"
 #include "cli/command.hpp"
@@ -38,6 +39,24 @@ listen = "{0}"
 # max_queued = 2000000
 # Threads that verify proofs. The default is one for each core, up to 16.
 # verifiers = 4
+
+# How long the certificates last that it gives out. Each is renewed a third of the way through.
+# certificate_lifetime = "365d"
+
+{1}
+# The HTTP API, the dashboard and the metrics. By default they are on the host of `listen`, one port up, with the
+# farm's certificate.
+# http.enabled = true
+# http.listen = "0.0.0.0:443"
+# http.certificate = "site.pem"
+# http.private_key = "site.key"
+# http.max_job_size = "16GiB"
+
+# Filecoin: the service that Curio calls in place of cuzk, which is off by default and takes no credentials; who may
+# connect, if it listens beyond loopback; and the folder with the .vk files.
+# cuzk.listen = "127.0.0.1:9820"
+# cuzk.allow = ["10.0.0.0/24"]
+# filecoin.parameter_cache = "/var/tmp/filecoin-proof-parameters"
 )";
 
 constexpr const char* worker_text =
@@ -67,6 +86,8 @@ join_token = "{1}"
 # prepared_size = "200GiB"
 # Folders that may hold copies of keys, which then need no transfer.
 # key_folders = []
+# The folder with Filecoin's .params files.
+# filecoin.parameter_cache = "/var/tmp/filecoin-proof-parameters"
 
 # What one run of a witness program may take.
 # witness_time = "10m"
@@ -75,7 +96,18 @@ join_token = "{1}"
 # Log each partition's stages, for `proofmill timeline LOG`.
 # timeline = false
 
+{2}# It is unhealthy once its devices have had work, and finished no proof, for this long.
+# longest_proof = "1h"
+
 # The farm's CA, and a certificate that is good only for offering the join token.
+)";
+
+constexpr const char* daemon_text =
+    R"(# The log's form, "text" or "json", and the least of "debug", "info", "warning" and "error" that it shows.
+# log_format = "text"
+# log_level = "info"
+# A file that it keeps fresh while it is healthy, for `proofmill health`. By default there is none.
+# health_file = "/tmp/health"
 )";
 
 constexpr const char* client_text =
@@ -108,16 +140,48 @@ std::string shell_word(const std::string& path) {
   return word + "'";
 }
 
+void write_farm(const std::string& folder, const Endpoint& endpoint, Seconds ca_lifetime) {
+  Endpoint::check_host(endpoint.host);
+  if (folder.empty()) throw bad_input("the folder's name is empty");
+  for (const char* name : {"coordinator.toml", "worker.toml", "client.toml", "ca.pem", "state"}) {
+    if (std::error_code ignored; std::filesystem::exists(folder + "/" + name, ignored))
+      throw bad_input(fmt::format("{}/{} exists, and a new farm would replace it", folder, name),
+                      "choose another folder");
+  }
+  const std::string state = folder + "/state";
+  make_private_folder(state);
+  const Authority authority = Authority::create(ca_lifetime);
+  const std::string key = make_private_key();
+  const std::string token = random_hex(24);
+  write_secret_file(state + "/ca.key", authority.key);
+  write_secret_file(state + "/ca.pem", authority.certificate);
+  write_secret_file(state + "/coordinator.key", key);
+  write_secret_file(state + "/coordinator.pem",
+                    authority.certify_coordinator(public_key_of(key), endpoint.host));
+  write_secret_file(NodeBook::token_path(state), token + "\n");
+
+  OutputFile ca(folder + "/ca.pem");
+  ca.write(authority.certificate);
+  ca.commit();
+  const std::string address = endpoint.address();
+  write_secret_file(folder + "/worker.toml", fmt::format(worker_text, address, token, daemon_text) +
+                                                 credentials_text(authority, Role::guest));
+  write_secret_file(folder + "/client.toml",
+                    fmt::format(client_text, address) + credentials_text(authority, Role::client));
+  write_secret_file(folder + "/coordinator.toml", fmt::format(coordinator_text, address, daemon_text));
+}
+
 struct InitArguments {
   std::string folder;
   std::string host = "127.0.0.1";
   unsigned port = Endpoint::default_port;
+  Seconds ca_lifetime = Authority::own_lifetime;
   bool json = false;
 };
 
 void init(const InitArguments& arguments) {
   const Endpoint endpoint{arguments.host, arguments.port};
-  create_farm(arguments.folder, endpoint);
+  write_farm(arguments.folder, endpoint, arguments.ca_lifetime);
   const auto path = [&](const char* name) {
     return (std::filesystem::path(arguments.folder) / name).string();
   };
@@ -145,40 +209,19 @@ const Registration registration(20, [](Command root) {
   command.option("--host", arguments.host, "The name or address at which workers reach the coordinator")
       .value_name("NAME");
   command.option("--port", arguments.port, "The first of four ports").range(1, Endpoint::last_port);
+  const auto take_lifetime = [&lifetime = arguments.ca_lifetime](const std::string& text) {
+    lifetime = parse_duration(text);
+    if (lifetime < Seconds(1)) throw bad_input("--ca-lifetime must be at least 1 s");
+  };
+  command.parsed("--ca-lifetime", take_lifetime, "How long the CA lasts: up to 3650d, or by default 30 years")
+      .value_name("TIME");
   command.flag("--json", arguments.json, "Print one JSON object");
 });
 
 }  // namespace
 
 void create_farm(const std::string& folder, const Endpoint& endpoint) {
-  Endpoint::check_host(endpoint.host);
-  if (folder.empty()) throw bad_input("the folder's name is empty");
-  for (const char* name : {"coordinator.toml", "worker.toml", "client.toml", "ca.pem", "state"}) {
-    if (std::error_code ignored; std::filesystem::exists(folder + "/" + name, ignored))
-      throw bad_input(fmt::format("{}/{} exists, and a new farm would replace it", folder, name),
-                      "choose another folder");
-  }
-  const std::string state = folder + "/state";
-  make_private_folder(state);
-  const Authority authority = Authority::create();
-  const std::string key = make_private_key();
-  const std::string token = random_hex(24);
-  write_secret_file(state + "/ca.key", authority.key);
-  write_secret_file(state + "/ca.pem", authority.certificate);
-  write_secret_file(state + "/coordinator.key", key);
-  write_secret_file(state + "/coordinator.pem",
-                    authority.certify_coordinator(public_key_of(key), endpoint.host));
-  write_secret_file(NodeBook::token_path(state), token + "\n");
-
-  OutputFile ca(folder + "/ca.pem");
-  ca.write(authority.certificate);
-  ca.commit();
-  const std::string address = endpoint.address();
-  write_secret_file(folder + "/worker.toml",
-                    fmt::format(worker_text, address, token) + credentials_text(authority, Role::guest));
-  write_secret_file(folder + "/client.toml",
-                    fmt::format(client_text, address) + credentials_text(authority, Role::client));
-  write_secret_file(folder + "/coordinator.toml", fmt::format(coordinator_text, address));
+  write_farm(folder, endpoint, Authority::own_lifetime);
 }
 
 }  // namespace proofmill::cli

@@ -1,16 +1,13 @@
 #include "cli/farm/worker.hpp"
 
-#include <spdlog/spdlog.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <sstream>
 
 #include "actors/worker_service.hpp"
 #include "cli/device_options.hpp"
-#include "cli/farm/client.hpp"
-#include "cli/farm/daemon.hpp"
+#include "cli/farm/watchdog.hpp"
 #include "protocol/timeline_lines.hpp"
 #include "worker/device_choice.hpp"
 #include "worker/memory/host_memory.hpp"
@@ -32,31 +29,30 @@ std::string folder_for(std::string name) {
   return is_plain ? name : "%" + to_hex(sha256(std::as_bytes(std::span(name))));
 }
 
-WorkerConfig settle_config(const WorkerArguments& arguments) {
-  WorkerConfig config = read_worker_config(arguments.config);
-  LinkOptions& link = config.link;
-  link.name = arguments.name.value_or(link.name.empty() ? host_name() : link.name);
-  check_name("node", link.name);
-  if (arguments.data_folder) link.data_folder = *arguments.data_folder;
-  if (link.data_folder.empty())
-    link.data_folder =
-        std::filesystem::absolute(arguments.config).parent_path() / "workers" / folder_for(link.name);
-  config.node.prepared_folder = link.data_folder + "/prepared";
-  if (arguments.devices) {
-    config.devices.clear();
-    std::istringstream list(*arguments.devices);
-    for (std::string device; std::getline(list, device, ',');) config.devices.push_back(device);
-  }
-  if (arguments.memory_bytes) config.node.memory_bytes = arguments.memory_bytes;
-  if (arguments.tuning.memory_bytes) config.tuning.memory_bytes = arguments.tuning.memory_bytes;
-  if (config.timeline || arguments.timeline) {
-    config.node.on_trace = [name = link.name](const AttemptTrace& trace) {
-      std::string text;
-      for (const std::string& line : timeline_lines(trace, name)) text += line + "\n";
-      std::fputs(text.c_str(), stderr);
-    };
-  }
-  return config;
+std::function<void(const AttemptTrace&)> timeline_writer(const std::string& node) {
+  return [node](const AttemptTrace& trace) {
+    std::string text;
+    for (const std::string& line : timeline_lines(trace, node)) {
+      text += log_format() == LogFormat::json ? log_line(LogFormat::json, unix_ms(), LogLevel::info,
+                                                         {trace.job, trace.partition, node}, line)
+                                              : line + "\n";
+    }
+    std::fputs(text.c_str(), stderr);
+  };
+}
+
+Health health_of(const Vitals& vitals) {
+  if (const auto fault = vitals.find_fault(steady_now())) return {Health::State::stuck, *fault};
+  if (vitals.is_joined()) return {Health::State::ready, "joined"};
+  return {Health::State::waiting, "waiting for the coordinator"};
+}
+
+/// Returns why it must start afresh, if it must.
+std::optional<std::string> serve(const WorkerConfig& config, const DaemonConfig& own,
+                                 const std::stop_token& drain) {
+  Vitals vitals(own.longest_proof, steady_now());
+  const Watchdog watchdog([&vitals] { return health_of(vitals); }, own.health_file, drain);
+  return serve_farm(config.link, config.node, vitals, drain);
 }
 
 void worker(const WorkerArguments& arguments) {
@@ -70,8 +66,27 @@ const Registration registration(22, [](Command root) {
 
 }  // namespace
 
+WorkerConfig settle_worker_config(const ConfigFile& file, const WorkerArguments& arguments) {
+  WorkerConfig config = read_worker_config(file);
+  LinkOptions& link = config.link;
+  link.name = arguments.name.value_or(link.name.empty() ? host_name() : link.name);
+  check_name("node", link.name);
+  if (arguments.data_folder) link.data_folder = *arguments.data_folder;
+  if (link.data_folder.empty()) link.data_folder = beside(file.path, "workers/" + folder_for(link.name));
+  config.node.prepared_folder = link.data_folder + "/prepared";
+  if (arguments.devices) {
+    config.devices.clear();
+    std::istringstream list(*arguments.devices);
+    for (std::string device; std::getline(list, device, ',');) config.devices.push_back(device);
+  }
+  if (arguments.memory_bytes) config.node.memory_bytes = arguments.memory_bytes;
+  if (arguments.tuning.memory_bytes) config.tuning.memory_bytes = arguments.tuning.memory_bytes;
+  if (config.timeline || arguments.timeline) config.node.on_trace = timeline_writer(link.name);
+  return config;
+}
+
 void add_worker_options(Command command, WorkerArguments& arguments) {
-  add_config(command, arguments.config, "worker.toml");
+  add_daemon_options(command, arguments, "worker.toml");
   command.option("--name", arguments.name, "This node's name; the host's by default").value_name("NAME");
   command.option("--data-dir", arguments.data_folder, "Where to keep its certificate and keys")
       .value_name("DIR");
@@ -89,8 +104,11 @@ void add_worker_options(Command command, WorkerArguments& arguments) {
 }
 
 void run_worker(const WorkerArguments& arguments, const std::function<void(WorkerConfig&)>& adjust) {
-  const Daemon daemon;
-  WorkerConfig config = settle_config(arguments);
+  const Daemon daemon(arguments);
+  const ConfigFile file = ConfigFile::open(arguments.config, "worker");
+  const DaemonConfig own = daemon.configure(file);
+  WorkerConfig config = settle_worker_config(file, arguments);
+  set_log_node(config.link.name);
   const DiskFile claim = claim_data_folder(config.link.data_folder);
   config.node.engines = open_engines(config.devices, config.tuning);
   adjust(config);
@@ -98,14 +116,14 @@ void run_worker(const WorkerArguments& arguments, const std::function<void(Worke
     throw bad_input(fmt::format("the memory budget is {}, and the process takes {} before any work",
                                 format_bytes(budget), format_bytes(held)),
                     "raise --memory");
-  for (const auto& engine : config.node.engines) spdlog::info("proving on {}", engine->name());
+  for (const auto& engine : config.node.engines) log_at(LogLevel::info, {}, "proving on {}", engine->name());
   // The engines are kept, since a broken one may not survive being closed.
-  const auto broken = serve_farm(config.link, config.node, daemon.stopping());
+  const auto broken = serve(config, own, daemon.stopping());
   if (!broken) {
-    spdlog::info("stopped");
+    log_at(LogLevel::info, {}, "stopped");
     return;
   }
-  spdlog::error("starting afresh, since {}", printable(*broken));
+  log_at(LogLevel::error, {}, "starting afresh, since {}", *broken);
   std::this_thread::sleep_for(
       std::chrono::seconds(2));  // A card that always faults must not make this a spin.
   if (!daemon.stopping().stop_requested()) Daemon::restart();

@@ -3,6 +3,8 @@
 
 #include <fmt/format.h>
 
+#include <span>
+
 #include "cli/manual/tree.hpp"
 
 namespace proofmill::cli {
@@ -54,9 +56,10 @@ constexpr const char* fish_script = R"(function __proofmill_is
 end
 )";
 
+/// All but the root.
 std::string each_named(const Commands& commands, const char* between) {
   std::string text;
-  for (const NamedCommand& command : commands)
+  for (const NamedCommand& command : std::span(commands).subspan(1))
     text += fmt::format("{}'{}'", text.empty() ? "" : between, command.words);
   return text;
 }

@@ -46,13 +46,32 @@ kj::Own<kj::AsyncIoStream> dial(kj::AsyncIoContext& io, kj::TlsContext& tls, con
   return io.provider->getTimer().timeoutAfter(handshake_timeout, kj::mv(dialled)).wait(io.waitScope);
 }
 
-std::exception_ptr explain(const kj::Exception& exception, const std::string& address) {
+Expired explain_expiry(const Credentials& credentials, const std::string& address) {
+  if (Validity::of(credentials.ca).has_expired())
+    return Expired{"the farm's CA has expired",
+                   "move the farm to a new CA, as operations.md in the manual shows"};
+  if (Validity::of(credentials.certificate).has_expired())
+    return Expired{
+        "these credentials have expired",
+        "copy the coordinator's client.toml again, which it keeps renewed; a worker enrols again by itself"};
+  return Expired{
+      "a certificate has expired by the clock of this host or of " + address + ", and not by the other's",
+      "set both clocks"};
+}
+
+std::exception_ptr explain(const kj::Exception& exception, const Credentials& credentials,
+                           const std::string& address) {
   if (const auto refusal = to_error(exception))
     return refusal->kind() == ErrorKind::rejected ? std::make_exception_ptr(Refused(*refusal))
                                                   : std::make_exception_ptr(*refusal);
   const std::string_view text = exception.getDescription().cStr();
-  if (text.find("certificate") != std::string_view::npos ||
-      text.find("unknown ca") != std::string_view::npos) {
+  const auto says = [text](std::string_view words) { return text.find(words) != std::string_view::npos; };
+  const bool is_distrust = says("certificate") || says("unknown ca");
+  // A server that refuses a certificate may reset the connection before its alert is read.
+  const bool was_cut = !says("connect()") && exception.getType() == kj::Exception::Type::DISCONNECTED;
+  if (says("expired") || ((is_distrust || was_cut) && Validity::of(credentials.certificate).has_expired()))
+    return std::make_exception_ptr(explain_expiry(credentials, address));
+  if (is_distrust) {
     return std::make_exception_ptr(Stranger(fmt::format(
         "the server at {} and these credentials are not of one farm: {}", address, plain_cause(exception))));
   }
@@ -152,7 +171,7 @@ Channel::Channel(const Dialling& dialling, Port port, ChannelEvents events)
         try {
           line = kj::heap<Line>(context.emplace(kj::setupAsyncIo()), *this, dialling, events.on_request);
         } catch (const kj::Exception& exception) {
-          started.set_exception(explain(exception, address_));
+          started.set_exception(explain(exception, dialling.credentials, address_));
           return;
         }
         line_ = line;

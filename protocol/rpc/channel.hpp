@@ -14,9 +14,10 @@ class Mailbox;
 /// The coordinator cannot be reached, or the connection broke. Trying again may work.
 class Unreachable : public Error {
  public:
-  explicit Unreachable(const std::string& message)
-      : Error(ErrorKind::environment, message,
-              "check that the coordinator is running, and the address in the config") {}
+  explicit Unreachable(
+      const std::string& message,
+      std::string hint = "check that the coordinator is running, and the address in the config")
+      : Error(ErrorKind::environment, message, std::move(hint)) {}
 };
 
 /// The server is not this farm's coordinator, or does not take these credentials for its farm's.
@@ -25,6 +26,12 @@ class Stranger : public Error {
   explicit Stranger(const std::string& message)
       : Error(ErrorKind::environment, message,
               "use the config that `proofmill init` wrote for that coordinator") {}
+};
+
+/// One end has found that the other's certificate has expired. It may be renewed meanwhile.
+class Expired : public Unreachable {
+ public:
+  using Unreachable::Unreachable;
 };
 
 /// The coordinator has turned these credentials or this release away, and will again.
@@ -49,8 +56,8 @@ struct ChannelEvents {
 /// to use from any thread.
 class Channel {
  public:
-  /// Returns once both ends have accepted each other. Throws Unreachable, Stranger, Refused, or another Error
-  /// that it was refused with.
+  /// Returns once both ends have accepted each other. Throws Unreachable, Stranger, Refused, or
+  /// another Error that it was refused with.
   Channel(const Dialling& dialling, Port port, ChannelEvents events = {});
   Channel(const Channel&) = delete;
   Channel& operator=(const Channel&) = delete;

@@ -1,13 +1,19 @@
 #include "worker/link/enrolment.hpp"
 
+#include <algorithm>
 #include <filesystem>
 
+#include "base/duration_text.hpp"
+#include "base/log.hpp"
 #include "base/text.hpp"
 
 namespace proofmill {
 namespace {
 
 constexpr std::string_view format = "proofmill worker data 1\n";
+
+/// The calendar may be set or the host suspended, so it is read again at least this often.
+constexpr Seconds longest_wait{3'600};
 
 std::string read_if_present(const std::string& path) {
   return std::filesystem::exists(path) ? read_text_file(path) : "";
@@ -35,13 +41,28 @@ Enrolment::Enrolment(const LinkOptions& options)
     : options_(options),
       own_{options.dialling.credentials.ca, read_if_present(options.data_folder + "/certificate.pem"),
            read_if_present(options.data_folder + "/key.pem")} {
-  if (own_.find_fault() || read_if_present(options.data_folder + "/name") != options.name)
+  if (own_.find_fault() || read_if_present(options.data_folder + "/name") != options.name) {
     own_.certificate.clear();
+  } else {
+    renewal_ms_ = own_.renewal_ms();
+  }
+}
+
+void Enrolment::take(const std::string& certificate) {
+  const std::scoped_lock lock(mutex_);
+  own_.certificate = certificate;
+  discarded_ = false;
+  renewal_ms_ = own_.renewal_ms();
+  // A clock that runs ahead of the coordinator's finds every certificate due, and must not ask without pause.
+  if (renewal_ms_) {
+    const Validity validity = Validity::of(certificate);
+    renewal_ms_ = std::max(*renewal_ms_, unix_ms() + (validity.expires_ms - validity.issued_ms) / 10);
+  }
 }
 
 bool Enrolment::has_certificate() const {
   const std::scoped_lock lock(mutex_);
-  return !own_.certificate.empty();
+  return !own_.certificate.empty() && !discarded_ && !Validity::of(own_.certificate).has_expired();
 }
 
 void Enrolment::enrol() {
@@ -61,13 +82,34 @@ void Enrolment::enrol() {
       channel.call(rpc::Enrol{{}, options_.join_token, options_.name, public_key_of(key)}).text;
   write_secret_file(folder + "/certificate.pem", certificate);
   write_secret_file(folder + "/name", options_.name);
+  take(certificate);
+}
+
+Seconds Enrolment::until_renewal() const {
   const std::scoped_lock lock(mutex_);
-  own_.certificate = certificate;
+  return renewal_ms_ ? std::min(longest_wait, Seconds((*renewal_ms_ - unix_ms()) / 1000)) : longest_wait;
+}
+
+void Enrolment::renew(rpc::Channel& channel) {
+  try {
+    rpc::Renew request;
+    request.public_key = public_key_of(dialling().credentials.key);
+    const std::string certificate = channel.call(request).text;
+    take(certificate);
+    write_secret_file(options_.data_folder + "/certificate.pem", certificate);
+    log_at(LogLevel::info, {}, "renewed this node's certificate, for {}",
+           format_duration(Validity::of(certificate).left()));
+  } catch (const Error& error) {
+    log_at(LogLevel::warning, {}, "cannot renew this node's certificate: {}", error.what());
+    const std::scoped_lock lock(mutex_);
+    const Seconds pause = std::clamp(Validity::of(own_.certificate).left() / 10, Seconds(1), longest_wait);
+    renewal_ms_ = unix_ms() + 1000 * pause.count();
+  }
 }
 
 void Enrolment::discard() {
   const std::scoped_lock lock(mutex_);
-  own_.certificate.clear();
+  discarded_ = true;
 }
 
 rpc::Dialling Enrolment::dialling() const {

@@ -1,11 +1,9 @@
 #include "worker/link/uplink.hpp"
 
-#include <spdlog/spdlog.h>
-
 #include <algorithm>
 
+#include "base/log.hpp"
 #include "base/scope_exit.hpp"
-#include "base/text.hpp"
 #include "protocol/rpc/backoff.hpp"
 
 namespace proofmill {
@@ -16,11 +14,25 @@ constexpr Seconds last_delivery_wait{30};
 
 void ignore(const rpc::Result& /*result*/) {}
 
+/// Why an input was refused is not logged, since that may quote a witness.
+void log_ending(const std::string& job, const AttemptResult& result) {
+  const LogSubject subject{job, result.partition.index};
+  if (result.ending == Ending::refused) {
+    write_log(LogLevel::debug, subject, "its input was refused");
+  } else if (result.error) {
+    log_at(LogLevel::warning, subject, "partition {} of job {}: {}", result.partition.index, job,
+           result.error->what());
+  } else {
+    write_log(LogLevel::debug, subject, result.ending == Ending::proved ? "proved" : "returned");
+  }
+}
+
 }  // namespace
 
-Uplink::Uplink(LinkOptions options, NodeFacts facts)
+Uplink::Uplink(LinkOptions options, NodeFacts facts, Vitals& vitals)
     : options_(std::move(options)),
       facts_(std::move(facts)),
+      vitals_(vitals),
       enrolment_(options_),
       sources_(options_, enrolment_) {
   secure_random(std::as_writable_bytes(std::span(&process_, 1)));
@@ -47,7 +59,8 @@ void Uplink::stay_joined(NodeControl& node) {
       backoff.reset();
       unreachable_since = steady_now();
     }
-    if (joins_ > joins || *problem != last_problem) spdlog::warn("{}; trying again", printable(*problem));
+    if (joins_ > joins || *problem != last_problem)
+      log_at(LogLevel::warning, {}, "{}; trying again", *problem);
     last_problem = *problem;
   }
 }
@@ -59,6 +72,9 @@ std::optional<std::string> Uplink::try_visit(NodeControl& node) {
     return std::nullopt;
   } catch (const rpc::Refused&) {
     throw;
+  } catch (const rpc::Expired& error) {
+    enrolment_.discard();
+    return error.what();
   } catch (const rpc::Stranger& error) {
     if (joins_ == 0) throw;  // Later, it is not the config that is wrong, and the coordinator may come back.
     return error.what();
@@ -93,14 +109,22 @@ void Uplink::visit(NodeControl& node) {
   const ScopeExit part([this] {
     const std::scoped_lock lock(mutex_);
     channel_ = nullptr;
+    vitals_.set_joined(false);
   });
   channel.finish<rpc::Nothing>(join(channel));
   ++joins_;
-  spdlog::info("joined the farm at {} as {}", options_.dialling.endpoint.address(), options_.name);
+  vitals_.set_joined(true);
+  log_at(LogLevel::info, {}, "joined the farm at {} as {}", options_.dialling.endpoint.address(),
+         options_.name);
 
   const auto is_drained = [this] { return leaving_.stop_requested() && held_.empty(); };
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, [&] { return is_drained() || !channel.is_open(); });
+  while (!changed_.wait_for(lock, enrolment_.until_renewal(),
+                            [&] { return is_drained() || !channel.is_open(); })) {
+    lock.unlock();
+    if (enrolment_.until_renewal() <= Seconds{}) enrolment_.renew(channel);
+    lock.lock();
+  }
   if (!is_drained())
     throw rpc::Unreachable("lost the coordinator at " + options_.dialling.endpoint.address());
 }
@@ -119,7 +143,7 @@ std::future<rpc::Result> Uplink::join(rpc::Channel& channel) {
 
 void Uplink::leave(NodeControl& node) {
   const std::scoped_lock lock(mutex_);
-  spdlog::info("stopping: work that has not begun goes back, and the rest is finished first");
+  log_at(LogLevel::info, {}, "stopping: work that has not begun goes back, and the rest is finished first");
   if (channel_ != nullptr) channel_->send(rpc::Leave{}, ignore);
   for (const auto& [attempt, held] : held_) node.withdraw(attempt, true);
   changed_.notify_all();
@@ -156,8 +180,10 @@ void Uplink::start(NodeControl& node, const rpc::Assign& assignment) {
   const Work& work = assignment.work;
   {
     const std::scoped_lock lock(mutex_);
-    if (!held_.emplace(work.attempt, Held{work.partition, assignment.input.digest}).second) return;
+    if (!held_.emplace(work.attempt, Held{work.partition, work.job, assignment.input.digest}).second) return;
   }
+  const LogScope scope({work.job, work.partition.index});
+  write_log(LogLevel::debug, {}, "received");
   try {
     if (leaving_.stop_requested()) {
       deliver({work.attempt, work.partition, Ending::returned});
@@ -170,12 +196,10 @@ void Uplink::start(NodeControl& node, const rpc::Assign& assignment) {
 }
 
 void Uplink::deliver(AttemptResult result) {
-  if (result.error && result.ending != Ending::refused)
-    spdlog::warn("partition {} of job {}: {}", result.partition.index, printable(result.trace.job),
-                 printable(result.error->what()));
   const std::scoped_lock lock(mutex_);
   const auto held = held_.find(result.attempt);
   if (held == held_.end()) return;
+  log_ending(held->second.job, result);
   held->second.result = std::move(result);
   send_result(held->second);
 }
@@ -183,10 +207,12 @@ void Uplink::deliver(AttemptResult result) {
 void Uplink::send_result(const Held& held) {
   if (channel_ == nullptr || !held.result) return;
   channel_->send(rpc::Deliver{{}, *held.result, held.input},
-                 [this, channel = channel_, attempt = held.result->attempt](const rpc::Result& result) {
+                 [this, channel = channel_, attempt = held.result->attempt, job = held.job,
+                  index = held.partition.index](const rpc::Result& result) {
                    if (!channel->is_open()) return;
                    if (const auto* refusal = std::get_if<Error>(&result))
-                     spdlog::warn("the coordinator refused a result: {}", printable(refusal->what()));
+                     log_at(LogLevel::warning, {job, index}, "the coordinator refused a result: {}",
+                            refusal->what());
                    const std::scoped_lock lock(mutex_);
                    held_.erase(attempt);
                    if (held_.empty()) changed_.notify_all();
@@ -194,6 +220,7 @@ void Uplink::send_result(const Held& held) {
 }
 
 void Uplink::report(NodeReport report) {
+  vitals_.observe(report.flow, steady_now());
   report.fetched_bytes = sources_.transferred_bytes() + sources_.checked_bytes();
   report.counters.emplace_back("transferred_bytes", sources_.transferred_bytes());
   const std::scoped_lock lock(mutex_);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "worker/link/remote_sources.hpp"
+#include "worker/link/vitals.hpp"
 
 namespace proofmill {
 
@@ -20,7 +21,7 @@ class NodeControl {
 /// result is kept until the coordinator has it.
 class Uplink {
  public:
-  Uplink(LinkOptions options, NodeFacts facts);
+  Uplink(LinkOptions options, NodeFacts facts, Vitals& vitals);
 
   /// Serves until `drain` is set or the node gives up, and then until its work is delivered. Returns why the
   /// node gave up, if it did. Throws if the farm refuses it.
@@ -34,6 +35,7 @@ class Uplink {
  private:
   struct Held {
     PartitionId partition;
+    std::string job;
     Digest input{};
     std::optional<AttemptResult> result;
   };
@@ -55,6 +57,7 @@ class Uplink {
 
   LinkOptions options_;
   NodeFacts facts_;
+  Vitals& vitals_;
   Enrolment enrolment_;
   RemoteSources sources_;
   std::stop_source leaving_;

@@ -1,0 +1,136 @@
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "base/duration_text.hpp"
+#include "base/stopwatch.hpp"
+#include "base/text.hpp"
+#include "cli/doctor/checks.hpp"
+#include "cli/farm/self_test.hpp"
+#include "cli/farm/worker.hpp"
+#include "gpu/cards.hpp"
+#include "worker/device_choice.hpp"
+#include "worker/link/enrolment.hpp"
+
+namespace proofmill::cli {
+namespace {
+
+using enum Finding::Grade;
+
+Finding failed(const char* check, const Error& error, const char* remedy) {
+  return {check, failure, error.what(), error.hint().empty() ? remedy : error.hint()};
+}
+
+/// `if_expired` is how to get another.
+Finding check_certificates(const Credentials& credentials, Finding::Grade expiry, const char* if_expired) {
+  const Validity ca = Validity::of(credentials.ca);
+  const Validity own = Validity::of(credentials.certificate);
+  const char* const new_ca = "move the farm to a new CA, as operations.md in the manual shows";
+  if (ca.has_expired()) return {"certificate", failure, "the farm's CA has expired", new_ca};
+  if (own.has_expired())
+    return {"certificate", expiry, "it expired " + format_duration(-own.left()) + " ago", if_expired};
+  if (ca.left() < Authority::default_lifetime)
+    return {"certificate", warning, "the farm's CA ends in " + format_duration(ca.left()), new_ca};
+  return {"certificate", ok, "it lasts for " + format_duration(own.left()) + " more"};
+}
+
+Finding check_way(const rpc::Dialling& dialling) {
+  const Stopwatch watch;
+  const char* remedy = "check that the coordinator is running, and the address in the config";
+  try {
+    rpc::Channel(dialling, Port::control).close();
+    remedy = "the control port answers, so open the bulk port too in the firewall between here and there";
+    rpc::Channel(dialling, Port::bulk).close();
+  } catch (const rpc::Unreachable& error) {
+    return {"coordinator", failure, error.what(), remedy};
+  } catch (const Error& error) {
+    return failed("coordinator", error, remedy);
+  }
+  return {"coordinator", ok,
+          fmt::format("{} and {} took these credentials, in {:.0f} ms", dialling.endpoint.address(),
+                      dialling.endpoint.address(Port::bulk), watch.elapsed_ms())};
+}
+
+Finding check_own_coordinator(const CoordinatorOptions& options) {
+  try {
+    call_own_coordinator(options);
+    return {"coordinator", ok, "it answers at " + options.listen.address()};
+  } catch (const rpc::Unreachable&) {
+    const std::string lock = options.ledger.state_folder + "/lock";
+    if (!std::filesystem::exists(lock) || DiskFile::open_to_read(lock).try_lock())
+      return {"coordinator", note, "it is not running", "start it with `proofmill coordinator`"};
+    return {"coordinator", failure, "it is running, and does not answer at " + options.listen.address(),
+            "read its log; if it is not starting, and `listen` has not changed, restart it"};
+  } catch (const Error& error) {
+    return failed("coordinator", error, "read its log, and restart it");
+  }
+}
+
+void check_coordinator(const ConfigFile& file, Findings& findings) {
+  const CoordinatorOptions options = read_coordinator_config(file);
+  const std::string& state = options.ledger.state_folder;
+  findings.push_back(check_disk(state, 0));
+  findings.push_back(
+      check_certificates({options.ledger.authority.certificate, read_text_file(state + "/coordinator.pem")},
+                         note, "the coordinator renews it as it starts"));
+  findings.push_back(check_own_coordinator(options));
+}
+
+void require_devices(const std::vector<std::string>& devices) {
+  for (const std::string& device : devices) {
+    const DeviceChoice choice = DeviceChoice::parse(device);
+    if (choice.kind != DeviceChoice::Kind::cuda) continue;
+    if (const auto obstacle = gpu::why_unusable(choice.card))
+      throw bad_input(fmt::format("it names {}, which cannot be used: {}", device, *obstacle),
+                      "change `devices`");
+  }
+}
+
+void check_worker(const ConfigFile& file, Findings& findings) {
+  const WorkerConfig config = settle_worker_config(file, {});
+  require_devices(config.devices);
+  const LinkOptions& link = config.link;
+  findings.push_back(check_disk(link.data_folder, link.cache_bytes + config.node.prepared_bytes));
+  const Enrolment enrolment(link);
+  const rpc::Dialling own = enrolment.dialling();
+  findings.push_back(
+      check_certificates((own.credentials.certificate.empty() ? link.dialling : own).credentials, note,
+                         "the worker enrols again as it starts, if its join token is current"));
+  findings.push_back(check_way(enrolment.has_certificate() ? own : link.dialling));
+}
+
+void check_client(const ConfigFile& file, Findings& findings) {
+  const ClientConfig config = read_client_config(file);
+  findings.push_back(
+      check_certificates(config.dialling.credentials, failure, "copy the coordinator's client.toml again"));
+  findings.push_back(check_way(config.dialling));
+}
+
+}  // namespace
+
+Findings check_config(const std::string& path) {
+  try {
+    if (!ConfigFile::is_given(path)) {
+      Finding disk = check_disk(std::filesystem::current_path(), 0);
+      if (disk.grade == failure) disk.grade = note;  // Nothing says that a farm's files will be here.
+      return {{"config", note, "none is given, so no farm is checked",
+               "pass --config FILE, or set PROOFMILL_CONFIG"},
+              disk};
+    }
+    const ConfigFile file = ConfigFile::open(path, "");
+    const std::string& role = file.role;
+    Findings findings{
+        {"config", ok, fmt::format("{} is a {}'s", path.empty() ? "the environment" : path, role)}};
+    if (role == "client") {
+      check_client(file, findings);
+    } else {
+      [[maybe_unused]] const DaemonConfig daemon = read_daemon_config(file);
+      (role == "worker" ? check_worker : check_coordinator)(file, findings);
+    }
+    return findings;
+  } catch (const Error& error) {
+    return {failed("config", error, "mend it; configuration.md in the manual lists every key")};
+  }
+}
+
+}  // namespace proofmill::cli

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <thread>
+
+namespace proofmill::cli {
+
+struct Health {
+  enum class State : std::uint8_t {
+    waiting,  ///< It is sound, and is not serving: a restart would not help.
+    ready,
+    stuck,
+  };
+
+  State state{};
+  std::string text;
+};
+
+/// Tells a daemon's supervisor how it is: systemd through NOTIFY_SOCKET, and a container's probes through a
+/// file that `proofmill health` reads. Neither hears from a daemon that is stuck, or whose `check` never
+/// returns. With no supervisor, `check` is never called.
+class Watchdog {
+ public:
+  Watchdog(std::function<Health()> check, const std::string& health_file, const std::stop_token& stopping);
+
+ private:
+  std::stop_callback<void (*)()> on_stopping_;
+  std::jthread thread_;
+};
+
+}  // namespace proofmill::cli

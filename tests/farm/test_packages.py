@@ -1,0 +1,96 @@
+"""What scripts/package makes, unpacked outside the checkout."""
+
+import os
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+from tools import ROOT, proofmill, run, succeeds
+
+
+@pytest.fixture(scope="module")
+def packages(tmp_path_factory):
+    if not shutil.which("dpkg-query"):
+        pytest.skip("scripts/package needs dpkg")
+    top = tmp_path_factory.mktemp("packages")
+    succeeds(run(ROOT / "scripts/package", "--as-built", env=os.environ | {"PROOFMILL_PACKAGES": str(top)}))
+    (top / "tar").mkdir()
+    succeeds(run("tar", "-xzf", *top.glob("*.tar.gz"), "-C", top / "tar", "--strip-components=1"))
+    succeeds(run("dpkg-deb", "-R", *top.glob("*.deb"), top / "deb"))
+    yield top
+    shutil.rmtree(top)
+
+
+def commands(*words):
+    """Every command that `--help` leads to."""
+    listing = succeeds(proofmill(*words, "--help")).stdout.partition("Subcommands:\n")[2]
+    names = re.findall(r"^  (\S+)", listing, re.MULTILINE)
+    return [found for name in names for found in commands(*words, name)] or [" ".join(words)]
+
+
+def test_the_tarball_needs_only_a_c_library(packages):
+    home = packages / "tar/lib/proofmill"
+    for program in (path for path in home.iterdir() if path.is_file()):
+        needed = [Path(path) for path in re.findall(r"=> (\S+)", succeeds(run("ldd", program)).stdout)]
+        outside = {path.name.partition(".")[0] for path in needed if home not in path.resolve().parents}
+        assert outside <= {"libc", "libm", "libdl", "libpthread", "librt", "libresolv"}
+    licences = packages / "tar/share/doc/proofmill/licences"
+    assert "Apache" in (licences / "libssl3").read_text() and (licences / "common-licenses/GPL-3").exists()
+
+
+@pytest.mark.parametrize("program", ["tar/bin/proofmill", "deb/usr/bin/proofmill"])
+def test_a_package_runs_a_farm(packages, unstarted, program):
+    farm, prefix = unstarted, ("env", "-i", "-C", "/", packages / program)
+    farm.spawn("coordinator", *prefix, "coordinator", "--config", farm.folder / "coordinator.toml").says(
+        "listening"
+    )
+    farm.spawn("worker", *prefix, "worker", "--config", farm.folder / "worker.toml", "--device", "cpu")
+    (farm.top / "input.json").write_text('{"a": 0}')
+    succeeds(farm.add().run("submit", "chain", farm.top / "input.json", "--out", farm.top / "out"))
+    farm.check_proof(farm.top / "out/0", ["0"])
+
+
+def test_the_deb_names_its_libraries_and_holds_its_units(packages):
+    assert re.search(r"^Depends: .*libssl3", (packages / "deb/DEBIAN/control").read_text(), re.MULTILINE)
+    for role in ("coordinator", "worker"):
+        unit = packages / f"deb/usr/lib/systemd/system/proofmill-{role}.service"
+        assert f"ExecStart=/usr/bin/proofmill {role}" in unit.read_text()
+
+
+def test_the_man_page_has_every_command(packages):
+    page = packages / "tar/share/man/man1/proofmill.1"
+    shown = succeeds(run("groff", "-man", "-ww", "-Tascii", "-P-cbou", "-rLL=200n", page))
+    assert not shown.stderr
+    every = commands()
+    assert {"circuit add", "doctor"} <= set(every)
+    assert all(re.search(rf"^   proofmill {words}\b", shown.stdout, re.MULTILINE) for words in every)
+    assert "--priority" in shown.stdout and "One of low, normal, high, critical." in shown.stdout
+
+
+BASH = """source "$1/bash-completion/completions/proofmill"; read -ra COMP_WORDS <<<"$2"
+COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _proofmill; printf '%s\\n' "${COMPREPLY[@]}"
+"""
+ZSH = """words=(${=2}); CURRENT=$#words; PREFIX=$words[-1]
+compadd() { print -l -- ${(M)@:#$PREFIX*} }; _describe() { compadd ${${(P)2}%%:*} }
+_proofmill() { source $1/zsh/site-functions/_proofmill }; _proofmill $1
+"""
+FISH = "source $argv[1]/fish/vendor_completions.d/proofmill.fish; complete -C $argv[2]"
+
+
+@pytest.mark.parametrize(
+    "shell",
+    [("bash", "-c", BASH, "-"), ("zsh", "-fc", ZSH, "-"), ("fish", "-Nc", FISH)],
+    ids=lambda shell: shell[0],
+)
+def test_completions_follow_the_commands(packages, shell):
+    if not shutil.which(shell[0]):
+        pytest.skip(f"{shell[0]} is not installed")
+    for typed, offered in [
+        ("proofmill doc", "doctor"),
+        ("proofmill -v circuit pre", "preload"),
+        ("proofmill submit node --prio", "--priority"),
+        ("proofmill submit x --priority cr", "critical"),
+    ]:
+        lines = succeeds(run(*shell, packages / "tar/share", typed)).stdout.splitlines()
+        assert [line.split("\t")[0] for line in lines] == [offered]
