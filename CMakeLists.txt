@@ -45,6 +45,7 @@ foreach(layer base math proofs gpu protocol worker coordinator actors cli)
   add_subdirectory(${layer})
 endforeach()
 
+include(cmake/Filecoin.cmake)
 include(cmake/Package.cmake)
 
 if(PROOFMILL_TESTS)

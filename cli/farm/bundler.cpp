@@ -9,6 +9,7 @@
 #include "base/file_error.hpp"
 #include "base/text.hpp"
 #include "cli/farm/parcel.hpp"
+#include "proofs/filecoin/request.hpp"
 #include "proofs/groth16/circom/wtns.hpp"
 #include "proofs/outcome.hpp"
 
@@ -119,6 +120,11 @@ void Bundler::add_request(const std::string& path) {
   submission_.blobs.push_back(blob);
 }
 
+void Bundler::add_request(const std::string& name, std::span<const std::byte> bytes) {
+  add_range(Input::Kind::raw, name, {}, bytes);
+  finish();
+}
+
 void Bundler::finish() {
   if (bundle_.empty()) return;
   submission_.blobs.push_back(client_.upload(bundle_, [this](std::uint64_t bytes) {
@@ -144,6 +150,11 @@ std::vector<std::string> list_inputs(const std::vector<std::string>& paths) {
 }
 
 void bundle_files(const std::vector<std::string>& files, const CircuitSpec& circuit, Bundler& bundler) {
+  if (circuit.system == System::filecoin) {
+    for (const std::string& path : files)
+      bundler.add_request(path, filecoin::read_request_file(path).encode());
+    return;
+  }
   if (joins_results(circuit.system)) {
     for (const std::string& path : files) bundler.add_request(path);
     return;

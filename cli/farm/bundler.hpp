@@ -20,6 +20,9 @@ class Bundler {
   /// Uploads a file as it is, for a system that splits requests itself.
   void add_request(const std::string& path);
 
+  /// The same for a request that is in memory.
+  void add_request(const std::string& name, std::span<const std::byte> bytes);
+
   /// Uploads what is left.
   void finish();
 

@@ -6,6 +6,7 @@
 
 #include "base/parallel.hpp"
 #include "base/text.hpp"
+#include "cli/farm/filecoin_config.hpp"
 
 namespace proofmill::cli {
 namespace {
@@ -57,8 +58,8 @@ void rewrite_join_token(const std::string& path, const std::string& token) {
 CoordinatorOptions read_coordinator_config(const ConfigFile& file) {
   const auto& [path, settings, role] = file;
   settings.allow({"version", "role", "listen", "state_dir", "lease", "stall", "ageing", "keep_jobs",
-                  "keep_failed_inputs", "max_queued", "verifiers", "certificate_lifetime", "log_format",
-                  "log_level", "health_file"});
+                  "keep_failed_inputs", "max_queued", "verifiers", "filecoin", "cuzk", "certificate_lifetime",
+                  "log_format", "log_level", "health_file"});
   CoordinatorOptions options{read_endpoint(settings, "listen")};
   SchedulerLimits& limits = options.limits;
   limits.lease = read_time(settings, "lease", limits.lease, Seconds(2));
@@ -79,16 +80,17 @@ CoordinatorOptions read_coordinator_config(const ConfigFile& file) {
   ledger.authority = {read_text_file(state + "/ca.pem"), read_text_file(state + "/ca.key"),
                       read_time(settings, "certificate_lifetime", Authority::default_lifetime, Seconds(3))};
   options.credentials = {state, ledger.authority};
+  add_filecoin(file, options);
   return options;
 }
 
 WorkerConfig read_worker_config(const ConfigFile& file) {
   const auto& [path, settings, role] = file;
-  settings.allow({"version",     "role",         "coordinator",    "join_token", "ca",
-                  "certificate", "private_key",  "name",           "data_dir",   "devices",
-                  "circuits",    "memory",       "gpu_memory",     "cache_size", "prepared_size",
-                  "key_folders", "witness_time", "witness_memory", "timeline",   "longest_proof",
-                  "log_format",  "log_level",    "health_file"});
+  settings.allow({"version",       "role",         "coordinator",    "join_token", "ca",
+                  "certificate",   "private_key",  "name",           "data_dir",   "devices",
+                  "circuits",      "memory",       "gpu_memory",     "cache_size", "prepared_size",
+                  "key_folders",   "witness_time", "witness_memory", "filecoin",   "timeline",
+                  "longest_proof", "log_format",   "log_level",      "health_file"});
   WorkerConfig config{{read_dialling(settings, path), settings.text("join_token").value_or(""),
                        settings.text("name").value_or("")}};
   LinkOptions& link = config.link;
@@ -102,6 +104,7 @@ WorkerConfig read_worker_config(const ConfigFile& file) {
   link.program_limits.time = read_time(settings, "witness_time", link.program_limits.time, Seconds(0.001));
   link.program_limits.memory_bytes =
       settings.size("witness_memory").value_or(link.program_limits.memory_bytes);
+  add_filecoin(file, link);
   config.devices = settings.texts("devices");
   if (!settings.is_text("memory", "auto")) config.node.memory_bytes = settings.size("memory");
   if (!settings.is_text("gpu_memory", "auto")) config.tuning.memory_bytes = settings.size("gpu_memory");

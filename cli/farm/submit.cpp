@@ -3,6 +3,7 @@
 #include "base/duration_text.hpp"
 #include "cli/farm/bundler.hpp"
 #include "cli/farm/follow.hpp"
+#include "proofs/filecoin/catalogue.hpp"
 
 namespace proofmill::cli {
 namespace {
@@ -10,27 +11,44 @@ namespace {
 struct SubmitArguments : FarmArguments {
   std::string circuit;
   std::vector<std::string> inputs;
-  std::string priority = "normal";
+  std::string priority;
   Seconds deadline{};
   unsigned shards = 0;
   Delivery delivery;
 };
 
+/// One of Filecoin's is added when it is first used.
+CircuitSpec get_circuit(Client& client, const std::string& name) {
+  try {
+    return client.control().call(rpc::GetCircuit{{}, name});
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::bad_input || filecoin::find_circuit(name) == nullptr) throw;
+  }
+  [[maybe_unused]] const auto added =
+      client.control().call(rpc::AddCircuit{{}, {.name = name, .builtin = name}});
+  return client.control().call(rpc::GetCircuit{{}, name});
+}
+
+Priority priority_of(const std::string& asked, const CircuitSpec& circuit) {
+  if (asked.empty()) return filecoin::is_urgent(circuit.builtin) ? Priority::critical : Priority::normal;
+  return static_cast<Priority>(std::ranges::find(priority_names, asked) - priority_names.begin());
+}
+
 void submit(const SubmitArguments& arguments) {
   Client client(arguments.config);
   const std::vector<std::string> files = list_inputs(arguments.inputs);
   const std::string job = arguments.delivery.prepare();
-  const auto priority =
-      static_cast<Priority>(std::ranges::find(priority_names, arguments.priority) - priority_names.begin());
   std::string accepted;
   Progress progress;
   progress.stage("sending");
   // The id is chosen here, so a submission whose answer was lost is recognised when it is sent again.
   client.persist([&] {
-    Submission submission{job, arguments.circuit, priority, arguments.deadline};
+    const CircuitSpec circuit = get_circuit(client, arguments.circuit);
+    Submission submission{job, arguments.circuit, priority_of(arguments.priority, circuit),
+                          arguments.deadline};
     submission.shards = arguments.shards;
     Bundler bundler(client, submission, progress);
-    bundle_files(files, client.control().call(rpc::GetCircuit{{}, arguments.circuit}), bundler);
+    bundle_files(files, circuit, bundler);
     accepted = client.control().call(rpc::Submit{{}, std::move(submission)}).text;
   });
   progress.finish();
@@ -65,7 +83,7 @@ const Registration submitting(31, [](Command root) {
   command.positional("INPUT", arguments.inputs,
                      "A .wtns file, an input JSON, or a folder of them; for another system, its request");
   add_delivery_options(command, arguments.delivery);
-  command.option("--priority", arguments.priority, "Its priority")
+  command.option("--priority", arguments.priority, "Its priority; normal, or critical for a WinningPoSt")
       .choices({priority_names.begin(), priority_names.end()});
   command
       .option("--shards", arguments.shards,

@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "coordinator/ledger/views.hpp"
+#include "proofs/filecoin/kind.hpp"
 
 namespace proofmill {
 namespace {
@@ -117,6 +118,7 @@ void CircuitBook::enter(const std::shared_ptr<FarmCircuit>& circuit, const rpc::
     Database& database = context_.database;
     const auto replaced = take_name(circuit->spec.name);
     const bool preloaded =
+        filecoin::is_urgent(circuit->spec.builtin) ||
         database.query("SELECT 1 FROM circuits WHERE id = ? AND preloaded", replaced).next();
     const CircuitId id{context_.journal.draw_id("SELECT 1 FROM circuits WHERE id = ?")};
     database.run("INSERT INTO circuits VALUES (?, ?, ?, ?, ?, ?)", id, circuit->spec.name,
