@@ -1,0 +1,55 @@
+#include "proofs/gkr/benchmark_layer.hpp"
+
+#include <cstring>
+
+#include "base/parallel.hpp"
+#include "math/field/sampling.hpp"
+#include "proofs/gkr/fields.hpp"
+
+namespace proofmill::gkr {
+namespace {
+
+constexpr std::size_t grain = std::size_t{1} << 16;
+
+/// 0, 1, 2, …, or with a seed, random numbers below `size`.
+Buffer<std::uint32_t> column(std::size_t size, std::optional<std::uint64_t> seed = {},
+                             std::uint64_t stream = 0) {
+  Buffer<std::uint32_t> values(size);
+  parallel_ranges(size, grain, [&](std::size_t begin, std::size_t end) {
+    SeededRandom random(seed.value_or(0), begin + stream);
+    for (std::size_t i = begin; i < end; ++i)
+      values[i] = static_cast<std::uint32_t>(seed ? random.below(size) : i);
+  });
+  return values;
+}
+
+}  // namespace
+
+Circuit make_benchmark_layer(FieldId field, unsigned log_size, std::optional<std::uint64_t> seed) {
+  const std::uint32_t size = 1U << log_size;
+  Circuit circuit{.field = field, .inputs = size, .outputs = size};
+  circuit.layers.push_back({log_size,
+                            log_size,
+                            {column(size + 1), column(size, seed, 1), column(size, seed, 2)},
+                            {column(size + 1), column(size, seed, 3)}});
+  with_fields(field, [&]<class Base, class F>() {
+    const Base one = Base::one();
+    circuit.coefficients = Buffer<std::byte>::copy_of(std::as_bytes(std::span(&one, 1)));
+  });
+  seal(circuit);
+  return circuit;
+}
+
+void fill_with_elements(FieldId field, std::span<std::byte> bytes, std::uint64_t seed) {
+  const std::size_t each = field == FieldId::bn254 ? sizeof(U256) : sizeof(M31);
+  parallel_ranges(bytes.size() / each, grain, [&](std::size_t begin, std::size_t end) {
+    SeededRandom random(seed, begin);
+    for (std::size_t i = begin; i < end; ++i) {
+      const U256 value =
+          field == FieldId::bn254 ? seeded_integer<Bn254Fr>(random) : U256{random.below(M31::modulus)};
+      std::memcpy(bytes.data() + i * each, value.limb, each);
+    }
+  });
+}
+
+}  // namespace proofmill::gkr

@@ -1,0 +1,113 @@
+#pragma once
+
+// A layered circuit. Level 0 holds the inputs, and layer i makes level i + 1 from level i: each of its wires
+// is a sum of gates. A circuit is run on many instances at once, which share its gates and random
+// coefficients.
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "base/buffer.hpp"
+#include "proofs/gkr/field_id.hpp"
+#include "proofs/gkr/hashing.hpp"
+
+namespace proofmill::gkr {
+
+/// Every level is padded to a power of two between these. The second also bounds a level over all the
+/// instances of one proof, so that indices have 32 bits.
+inline constexpr unsigned min_log_width = 2;
+inline constexpr unsigned max_log_width = 30;
+
+/// Gates of one kind, grouped in rows by one of their wires. A column that the kind lacks is empty, and so
+/// is everything if there are no gates.
+struct GateList {
+  Buffer<std::uint32_t> starts;  ///< Row r has the gates from starts[r] up to starts[r + 1].
+  Buffer<std::uint32_t> first;
+  Buffer<std::uint32_t> second;
+  Buffer<std::uint32_t> coefficients;  ///< Indices of the circuit's coefficients. Empty if all are one.
+
+  [[nodiscard]] bool empty() const { return starts.empty(); }
+  [[nodiscard]] std::uint32_t size() const { return empty() ? 0 : starts[starts.size() - 1]; }
+  [[nodiscard]] std::size_t bytes() const {
+    return 4 * (starts.size() + first.size() + second.size() + coefficients.size());
+  }
+};
+
+/// Its gates are in rows by their output.
+struct Layer {
+  unsigned log_inputs = min_log_width;
+  unsigned log_outputs = min_log_width;
+  GateList products;   ///< c · in[first] · in[second]
+  GateList sums;       ///< c · in[first]
+  GateList powers;     ///< c · in[first]⁵
+  GateList constants;  ///< c
+  GateList publics;    ///< The instance's public input number `first`.
+
+  [[nodiscard]] bool is_linear() const { return products.empty() && powers.empty(); }
+
+  /// Of the polynomials in its first sumcheck.
+  [[nodiscard]] unsigned degree() const { return powers.empty() ? 2 : 6; }
+
+  [[nodiscard]] std::uint64_t gate_count() const {
+    return std::uint64_t{products.size()} + sums.size() + powers.size() + constants.size() + publics.size();
+  }
+};
+
+struct Circuit {
+  FieldId field = FieldId::m31;
+  std::vector<Layer> layers;
+
+  std::uint32_t inputs = 0;  ///< The most private values that an instance may have.
+  std::uint32_t public_inputs = 0;
+  bool inputs_are_bits = false;  ///< Private values come packed, 32 to a word, and there are no public ones.
+
+  std::uint32_t outputs = 0;       ///< The last level is zero past these.
+  std::uint32_t zero_outputs = 0;  ///< So many of them, at the front, must be zero.
+
+  /// The fixed coefficients, as the arithmetic holds them. The first is one. The random ones are numbered on
+  /// from the last.
+  Buffer<std::byte> coefficients;
+  std::uint32_t random_coefficients = 0;
+
+  /// The first layer with a random coefficient, or the count of layers. From its inputs on, values lie in the
+  /// field of the challenges.
+  std::uint32_t first_random_layer = 0;
+
+  Hash digest{};  ///< Of everything above.
+
+  [[nodiscard]] std::uint32_t fixed_coefficients() const {
+    return static_cast<std::uint32_t>(coefficients.size() / element_bytes(field));
+  }
+
+  /// The size of a value in level `level`.
+  [[nodiscard]] std::size_t value_bytes(std::size_t level) const {
+    return random_coefficients > 0 && level >= first_random_layer ? challenge_bytes(field)
+                                                                  : element_bytes(field);
+  }
+
+  [[nodiscard]] std::uint64_t gate_count() const;
+
+  /// What it takes in memory.
+  [[nodiscard]] std::uint64_t bytes() const;
+};
+
+/// Sets `first_random_layer` and `digest` from the rest.
+void seal(Circuit& circuit);
+
+/// Inputs of a circuit, as a witness file has them: for each instance its private values, then its public
+/// ones, little-endian and below the modulus.
+struct Instances {
+  std::span<const std::byte> bytes;
+  std::uint64_t count = 0;
+  std::uint32_t private_values = 0;
+
+  [[nodiscard]] Instances slice(std::uint64_t first, std::uint64_t taken) const {
+    const std::size_t each = bytes.size() / count;
+    return {bytes.subspan(first * each, taken * each), taken, private_values};
+  }
+};
+
+[[nodiscard]] std::size_t instance_bytes(const Circuit& circuit, std::uint32_t private_values);
+
+}  // namespace proofmill::gkr

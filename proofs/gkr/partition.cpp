@@ -1,0 +1,59 @@
+#include "proofs/gkr/partition.hpp"
+
+#include "proofs/gkr/part.hpp"
+#include "proofs/gkr/proof_file.hpp"
+#include "proofs/gkr/wiring.hpp"
+#include "proofs/gkr/workspace.hpp"
+
+namespace proofmill::gkr {
+namespace {
+
+class PartitionProver final : public Prover {
+ public:
+  PartitionProver(std::unique_ptr<PartProver> prover, std::shared_ptr<const Circuit> circuit,
+                  std::uint32_t part_instances)
+      : prover_(std::move(prover)), circuit_(std::move(circuit)), part_instances_(part_instances) {}
+
+  Proved prove(const Witness& witness) override {
+    const std::span<const std::byte> partition = std::get<RawWitness>(witness).bytes();
+    return prove_instances(*prover_, *circuit_, read_partition(*circuit_, partition), part_instances_,
+                           read_struct<PartitionHeader>(partition).first_instance);
+  }
+
+ private:
+  std::unique_ptr<PartProver> prover_;
+  std::shared_ptr<const Circuit> circuit_;
+  std::uint32_t part_instances_;
+};
+
+}  // namespace
+
+CircuitNeeds CircuitNeeds::of(const Circuit& circuit) {
+  // A builder lists one layer's gates in a vector that grows, before it sorts them.
+  constexpr std::uint64_t listed_gate_bytes = 40;
+  std::uint64_t most_gates = 0;
+  for (const Layer& layer : circuit.layers) most_gates = std::max(most_gates, layer.gate_count());
+  return {circuit.bytes(), Wiring::bytes_for(circuit), most_gates * listed_gate_bytes,
+          WorkspacePlan(circuit, 1, circuit.inputs).bytes,
+          WorkspacePlan(circuit, max_part_instances(circuit), circuit.inputs).bytes};
+}
+
+Instances read_partition(const Circuit& circuit, std::span<const std::byte> partition) {
+  const auto header = read_struct<PartitionHeader>(partition);
+  const Instances instances{partition.subspan(sizeof(header)), header.instances,
+                            static_cast<std::uint32_t>(header.private_values)};
+  if (header.private_values > circuit.inputs || instances.count == 0 ||
+      instances.count > instances.bytes.size() ||
+      instances.bytes.size() != instances.count * instance_bytes(circuit, instances.private_values)) {
+    throw bad_input("a partition's size does not fit its circuit");
+  }
+  return instances;
+}
+
+std::unique_ptr<Prover> make_partition_prover(std::unique_ptr<PartProver> prover,
+                                              std::shared_ptr<const Circuit> circuit,
+                                              std::uint32_t part_instances) {
+  return std::make_unique<PartitionProver>(std::move(prover), std::move(circuit), part_instances);
+}
+
+}  // namespace proofmill::gkr

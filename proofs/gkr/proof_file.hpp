@@ -1,0 +1,44 @@
+#pragma once
+
+// A proof file is a header, then parts that cover the instances in their order. Numbers are little-endian.
+//
+//   header   the 8 bytes PMILLGKR; the version, 1, and the FieldId, in 4 bytes each
+//   a part   its count of instances and its size, in 8 bytes each; then its bytes, as part.hpp has them
+
+#include "proofs/gkr/prover.hpp"
+
+namespace proofmill::gkr {
+
+inline constexpr std::size_t proof_header_bytes = 16;
+
+struct PartView {
+  std::uint64_t first_instance;
+  std::uint64_t instances;
+  std::span<const std::byte> bytes;
+};
+
+/// How many of the instances that are `left` go into the next part. It spares most of the padding.
+[[nodiscard]] std::uint64_t next_part_instances(std::uint64_t left, std::uint32_t most);
+
+/// Makes a proof file, in parts of at most `part_instances`. Throws a rejection if an instance does not
+/// satisfy the circuit, and numbers it on from `first_instance`.
+[[nodiscard]] Proved prove_instances(PartProver& prover, const Circuit& circuit, const Instances& instances,
+                                     std::uint32_t part_instances, std::uint64_t first_instance = 0);
+
+/// The size of that file.
+[[nodiscard]] std::uint64_t proof_bytes(const Circuit& circuit, std::uint64_t instances,
+                                        std::uint32_t part_instances);
+
+/// Extends `file`, which may be empty, by a valid proof file for the instances that follow.
+void append_proof(Bytes& file, std::span<const std::byte> next);
+
+/// The parts of a file, which nothing has verified but for their sizes. Throws a rejection that gives the
+/// fault unless they cover exactly `instances`.
+[[nodiscard]] std::vector<PartView> read_parts(const Circuit& circuit, std::uint64_t instances,
+                                               std::span<const std::byte> file);
+
+/// Why the file is not a valid proof for these instances, or nothing if it is. Any bytes are safe to pass.
+[[nodiscard]] std::optional<std::string> find_proof_fault(const Circuit& circuit, const Instances& instances,
+                                                          std::span<const std::byte> file);
+
+}  // namespace proofmill::gkr

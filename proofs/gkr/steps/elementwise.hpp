@@ -1,0 +1,127 @@
+#pragma once
+
+// Steps in which `run<Platform>(i)` does item i of `size()`, apart from all the others.
+
+#include "proofs/gkr/steps/views.hpp"
+#include "proofs/gkr/transcript.hpp"
+
+namespace proofmill::gkr {
+
+/// One level of a tree hash.
+struct HashChunks {
+  static constexpr std::size_t chunk_words = hash_chunk_bytes / 4;
+
+  const std::uint32_t* words;
+  std::size_t count;
+  Hash* hashes;
+
+  [[nodiscard]] PM_INLINE std::uint32_t size() const {
+    return static_cast<std::uint32_t>(hash_chunks(count * 4));
+  }
+
+  template <class Platform>
+  PM_INLINE void run(std::uint32_t i) const {
+    const std::size_t left = count - i * chunk_words;
+    hashes[i] = Platform::sha256(words + i * chunk_words,
+                                 static_cast<std::uint32_t>(left < chunk_words ? left : chunk_words));
+  }
+};
+
+struct Bind {
+  const Hash* root;
+  Control* control;
+
+  [[nodiscard]] static PM_INLINE std::uint32_t size() { return 1; }
+
+  template <class Platform>
+  PM_INLINE void run(std::uint32_t /*i*/) const {
+    control->transcript = absorbed<Platform>(control->transcript, *root);
+  }
+};
+
+template <class F>
+struct Draw {
+  const Control* control;
+  F* challenges;
+  std::uint32_t count;
+
+  [[nodiscard]] PM_INLINE std::uint32_t size() const { return count; }
+
+  template <class Platform>
+  PM_INLINE void run(std::uint32_t i) const {
+    challenges[i] = drawn<F, Platform>(control->transcript, i);
+  }
+};
+
+template <class Base, class F>
+struct Widen {
+  const Base* from;
+  F* to;
+  std::uint32_t count;
+
+  [[nodiscard]] PM_INLINE std::uint32_t size() const { return count; }
+
+  template <class Platform>
+  PM_INLINE void run(std::uint32_t i) const {
+    to[i] = lift<F>(from[i]);
+  }
+};
+
+/// Turns some of each instance's inputs into a level, padding the wires with zeros and the instances with the
+/// last one.
+template <class Base, class Value>
+struct Unpack {
+  const std::byte* packed;  ///< The first instance's first value.
+  std::size_t instance_bytes;
+  std::uint32_t instances;
+  std::uint32_t values;
+  bool are_bits;
+  Value* level;
+  std::uint32_t rows;
+  std::uint32_t log_instances;
+
+  [[nodiscard]] PM_INLINE std::uint32_t size() const { return rows << log_instances; }
+
+  template <class Platform>
+  PM_INLINE void run(std::uint32_t i) const {
+    const std::uint32_t row = i >> log_instances;
+    const std::uint32_t instance = i - (row << log_instances);
+    const std::byte* const own = packed + (instance < instances ? instance : instances - 1) * instance_bytes;
+    Base value{};
+    if (row < values && !are_bits) {
+      value = from_stored(reinterpret_cast<const Base*>(own)[row]);
+    } else if (row < values && ((static_cast<unsigned>(own[row / 8]) >> (row % 8)) & 1) != 0) {
+      value = Base::one();
+    }
+    level[i] = lift<Value>(value);
+  }
+};
+
+/// Lays the outputs out as the proof has them, and notes the first instance in which one that must be zero is
+/// not.
+template <class Value>
+struct PackOutputs {
+  const Value* level;
+  std::uint32_t outputs;
+  std::uint32_t zero_outputs;
+  std::uint32_t instances;
+  std::uint32_t log_instances;
+  Value* packed;
+  Control* control;
+
+  [[nodiscard]] PM_INLINE std::uint32_t size() const { return outputs << log_instances; }
+
+  template <class Platform>
+  PM_INLINE void run(std::uint32_t i) const {
+    const std::uint32_t row = i >> log_instances;
+    const std::uint32_t instance = i - (row << log_instances);
+    if (instance >= instances) return;
+    if (row >= zero_outputs) {
+      packed[instance * (outputs - zero_outputs) + row - zero_outputs] = to_stored(level[i]);
+    } else if (!level[i].is_zero()) {
+      Platform::lower(control->first_unsatisfied, instance);
+    }
+  }
+};
+
+}  // namespace proofmill::gkr
