@@ -1,5 +1,5 @@
 # Plans and the order of lanes need no CUDA, so every build compiles and tests them.
-add_library(proofmill_gpu STATIC groth16/layout.cpp groth16/matrix_pieces.cpp lane_gate.cpp
+add_library(proofmill_gpu STATIC gkr/resident.cpp groth16/layout.cpp groth16/matrix_pieces.cpp lane_gate.cpp
   msm/plan.cpp msm/scratch.cpp)
 target_link_libraries(proofmill_gpu PUBLIC proofmill_proofs)
 
@@ -16,6 +16,7 @@ target_sources(proofmill_gpu PRIVATE
   primitives.cpp
   runtime.cpp
   scan.cu
+  gkr/prover.cpp
   groth16/device_key.cpp
   groth16/device_matrix.cu
   groth16/prover.cpp
@@ -35,3 +36,12 @@ foreach(group Bn254G1 Bn254G2 Bls12G1 Bls12G2)
   target_compile_definitions(proofmill_gpu_${group} PRIVATE PM_GROUP=${group})
   target_sources(proofmill_gpu PRIVATE $<TARGET_OBJECTS:proofmill_gpu_${group}>)
 endforeach()
+
+add_library(proofmill_gpu_gkr OBJECT gkr/stream_queue.cu)
+target_sources(proofmill_gpu PRIVATE $<TARGET_OBJECTS:proofmill_gpu_gkr>)
+if(PROOFMILL_CUDA_ARCH STREQUAL all)
+  # These kernels use nothing that sm_75 lacks, and assembling every card's code from its PTX halves the time.
+  string(REPLACE ", " "," machines "${targets}")
+  set_target_properties(proofmill_gpu_gkr PROPERTIES CUDA_ARCHITECTURES OFF)
+  target_compile_options(proofmill_gpu_gkr PRIVATE "--generate-code=arch=compute_75,code=[compute_75,${machines}]")
+endif()

@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "gpu/cards.hpp"
+#include "gpu/gkr/prover.hpp"
 #include "gpu/primitives.hpp"
 
 namespace proofmill::gpu {
@@ -23,6 +24,11 @@ unsigned card_count() { return 0; }
 std::optional<std::string> why_unusable(unsigned /*index*/) { return reason; }
 
 std::unique_ptr<Engine> make_engine(unsigned /*index*/, const Tuning& /*tuning*/) { throw no_cuda(); }
+
+std::unique_ptr<gkr::PartProver> make_gkr_prover(unsigned /*index*/, const Tuning& /*tuning*/,
+                                                 const GkrLoad& /*load*/) {
+  throw no_cuda();
+}
 
 template <class Group>
 MsmRuns<Group> run_msm(const PrimitiveRun& /*run*/, const groth16::Query<Group>& /*points*/,

@@ -1,0 +1,115 @@
+#include "gpu/gkr/prover.hpp"
+
+#include <fmt/core.h>
+
+#include <bit>
+
+#include "base/text.hpp"
+#include "gpu/card.hpp"
+#include "gpu/gkr/stream_queue.hpp"
+#include "proofs/gkr/fields.hpp"
+#include "proofs/gkr/part.hpp"
+
+namespace proofmill::gpu {
+namespace {
+
+using gkr::card::ResidentCircuit;
+
+class GkrProver final : public gkr::PartProver {
+ public:
+  GkrProver(Card& card, const GkrLoad& load, std::unique_ptr<Card> owned = nullptr)
+      : owned_(std::move(owned)), card_(card), circuit_(load.circuit), resident_(place(load)) {}
+  GkrProver(const GkrProver&) = delete;
+  GkrProver& operator=(const GkrProver&) = delete;
+  ~GkrProver() override { card_.make_current(); }
+
+  [[nodiscard]] std::uint32_t max_instances() const override { return instances_; }
+
+  gkr::PartOutcome prove(const gkr::Instances& instances, std::span<std::byte> part) override {
+    const Card::Lease lease(card_, *needs_, false);
+    Lane& lane = lease.lane();
+    auto& control = *reinterpret_cast<gkr::Control*>(lane.results.get());
+    lane.clock.reset();
+    lane.clock.begin("waiting");
+    lease.take_turn();
+    {
+      const Workspace::Turn turn(lease.workspace(), lane.streams);
+      std::byte* const workspace = turn.arena().take(
+          gkr::card::workspace_bytes(*circuit_, instances.count, instances.private_values, resident_.tuning));
+      gkr::with_fields(circuit_->field, [&]<class Base, class F>() {
+        gkr::card::queue_on_stream<Base, F>(lane.streams.main, lane.clock, resident_, instances, workspace,
+                                            control, part);
+      });
+      lane.streams.last_sum.record(lane.streams.main);
+      lane.clock.end();
+    }
+    lease.pass_turn();
+    gkr::PartOutcome outcome{lane.clock.finish()};
+    outcome.unsatisfied = control.unsatisfied();
+    outcome.card_times = lane.clock.times(phase_name(gkr::Phase::hash), card_.host_clock());
+    return outcome;
+  }
+
+ private:
+  [[nodiscard]] ResidentCircuit place(const GkrLoad& load) {
+    const gkr::Wiring wiring(*circuit_, load.tuning);
+    Arena measure;
+    const ResidentCircuit measured(*circuit_, wiring, load.tuning, measure, [](void*, auto) {});
+
+    const auto entered = card_.enter_to_load();
+    const std::size_t workspace_bytes = choose_workspace(load, measure.used());
+    memory_ = DeviceMemory(measure.used());
+    needs_ = card_.reserve({0, workspace_bytes}, sizeof(gkr::Control));
+    const Stream& stream = card_.loading_stream();
+    Arena arena(memory_.data(), memory_.size());
+    ResidentCircuit resident(*circuit_, wiring, load.tuning, arena,
+                             [&](void* to, auto bytes) { start_copy_to_card(to, bytes, stream); });
+    stream.wait();
+    return resident;
+  }
+
+  [[nodiscard]] std::size_t choose_workspace(const GkrLoad& load, std::size_t resident_bytes) {
+    const CardRoom room = card_.room(resident_bytes);
+    const auto workspace = [&] {
+      return gkr::card::workspace_bytes(*circuit_, instances_, circuit_->inputs, load.tuning);
+    };
+    const auto fits = [&] {
+      return room.overhead_bytes + std::max(workspace(), room.reserved.workspace_bytes) <=
+             room.offered_bytes + room.reserved.workspace_bytes;
+    };
+    instances_ = std::bit_ceil(std::min(load.instances, gkr::max_part_instances(*circuit_)));
+    while (instances_ > 1 && !fits()) instances_ /= 2;
+    if (fits()) return workspace();
+
+    const std::size_t others = allocated_card_bytes();
+    const std::size_t alone = room.overhead_bytes - others + workspace();
+    const std::string message =
+        fmt::format("one instance of the circuit needs {} of the card, which offers {}", format_bytes(alone),
+                    format_bytes(room.offered_bytes - std::min(others, room.offered_bytes)));
+    if (alone > room.offered_bytes) throw TooLarge(message, "use a larger card, or --device cpu");
+    throw environment_error(message + " beside other circuits", "`proofmill circuit evict` makes room");
+  }
+
+  std::unique_ptr<Card> owned_;
+  Card& card_;
+  std::shared_ptr<const gkr::Circuit> circuit_;
+  std::uint32_t instances_ = 1;
+  DeviceMemory memory_;
+  std::shared_ptr<const BufferNeeds> needs_;
+  ResidentCircuit resident_;
+};
+
+}  // namespace
+
+std::unique_ptr<gkr::PartProver> make_gkr_prover(Card& card, const GkrLoad& load) {
+  return std::make_unique<GkrProver>(card, load);
+}
+
+std::unique_ptr<gkr::PartProver> make_gkr_prover(unsigned index, const Tuning& tuning, const GkrLoad& load) {
+  select_card(index);
+  auto owned = std::make_unique<Card>(index, tuning);
+  Card& card = *owned;
+  return std::make_unique<GkrProver>(card, load, std::move(owned));
+}
+
+}  // namespace proofmill::gpu

@@ -1,0 +1,143 @@
+// The card's kernels and their order of launches, run on the CPU.
+
+#include <catch2/catch.hpp>
+
+#include "proofs/gkr/keccak/messages.hpp"
+#include "proofs/gkr/verifier.hpp"
+#include "tests/support/random_circuit.hpp"
+
+// The emulation's macros must come after every library's header, and before the kernels.
+#include "tests/support/emulated_cuda.hpp"
+
+// The kernels.
+#include "gpu/gkr/machine.cuh"
+
+namespace proofmill::test {
+namespace {
+
+using namespace gkr;
+
+static_assert(card::block_threads == EmulatedCard::threads);
+
+struct EmulatedQueue {
+  std::size_t launches = 0;
+
+  static void begin(Phase /*phase*/) {}
+  static void upload(void* to, std::span<const std::byte> bytes) {
+    std::ranges::copy(bytes, static_cast<std::byte*>(to));
+  }
+  static void download(std::span<std::byte> to, const void* from) {
+    std::copy_n(static_cast<const std::byte*>(from), to.size(), to.begin());
+  }
+
+  template <class... Parameters>
+  void launch(void (*kernel)(Parameters...), std::uint32_t blocks,
+              std::type_identity_t<Parameters>... arguments) {
+    ++launches;
+    EmulatedCard::get().launch(blocks, [&] { kernel(arguments...); });
+  }
+};
+
+struct Emulated {
+  Bytes part;
+  Control control;
+  std::size_t launches = 0;
+};
+
+/// The workspace starts as rubbish, as a card's does, and must not be overrun.
+Emulated emulate(const Circuit& circuit, const Instances& instances, const Tuning& tuning) {
+  const auto place = [&](gpu::Arena& arena, const card::ResidentCircuit::Upload& upload) {
+    return card::ResidentCircuit(circuit, Wiring(circuit, tuning), tuning, arena, upload);
+  };
+  gpu::Arena measure;
+  place(measure, [](void*, std::span<const std::byte>) {});
+  Bytes memory(measure.used());
+  gpu::Arena arena(memory.data(), memory.size());
+  const card::ResidentCircuit resident = place(arena, EmulatedQueue::upload);
+
+  constexpr std::byte rubbish{0xa5};
+  const std::size_t bytes = card::workspace_bytes(circuit, instances.count, instances.private_values, tuning);
+  Bytes workspace(bytes + 4096, rubbish);
+  Emulated result{Bytes(part_size(circuit, instances.count).bytes())};
+  EmulatedQueue queue;
+  with_fields(circuit.field, [&]<class Base, class F>() {
+    card::queue_part<Base, F>(queue, resident, instances, workspace.data(), result.control, result.part);
+  });
+  REQUIRE(std::ranges::count(std::span(workspace).subspan(bytes), rubbish) == 4096);
+  result.launches = queue.launches;
+  return result;
+}
+
+}  // namespace
+
+TEST_CASE("the card's SHA-256 equals OpenSSL's at every length and alignment", "[gkr][emulation]") {
+  alignas(16) std::array<std::uint32_t, 260> words{};
+  SeededRandom random(256);
+  for (std::uint32_t& word : words) word = static_cast<std::uint32_t>(random.next());
+  for (std::uint32_t count = 0; count <= 256; ++count) {
+    for (const std::uint32_t* first : {words.data(), words.data() + 1}) {
+      CAPTURE(count);
+      REQUIRE(std::ranges::equal(card::sha256_of_words(first, count).word,
+                                 HostPlatform::sha256(first, count).word));
+    }
+  }
+}
+
+TEST_CASE("the emulated kernels give the CPU's proof on seeded random circuits", "[gkr][emulation]") {
+  const FieldId field = GENERATE(from_range(gkr_fields));
+  for (std::uint64_t seed = 0; seed < (field == FieldId::m31 ? 12 : 5); ++seed) {
+    const RandomCircuit source(seeded_shape(field, seed));
+    const auto circuit = source.shared();
+    const Bytes expected = prove_on_cpu(circuit, source.instances());
+    for (const Tuning& tuning : {Tuning{}, tight_tuning, Tuning{.log_whole_eq = 3, .long_row = 1}}) {
+      CAPTURE(field_name(field), seed, tuning.long_row);
+      if (tuning.long_row == 1 && source.shape.instances > 2) continue;
+      const Emulated emulated = emulate(*circuit, source.instances(), tuning);
+      REQUIRE_FALSE(emulated.control.unsatisfied());
+      REQUIRE(emulated.part == expected);
+    }
+  }
+}
+
+TEST_CASE("the emulated kernels give the CPU's proof with more instances than threads", "[gkr][emulation]") {
+  const RandomCircuit source({FieldId::m31, 2, 1500, 2, 6, 1});
+  const auto circuit = source.shared();
+  const Tuning tuning = GENERATE(Tuning{}, Tuning{.log_block_work = 5, .log_round_blocks = 1});
+  REQUIRE(emulate(*circuit, source.instances(), tuning).part == prove_on_cpu(circuit, source.instances()));
+}
+
+TEST_CASE("the emulated kernels prove Keccak from packed bits", "[gkr][emulation]") {
+  keccak::Messages messages;
+  messages.add(Bytes(140, std::byte{7}));
+  const std::vector<keccak::State> inputs = keccak::permutation_inputs(messages);
+  const Instances instances = keccak::as_instances(inputs);
+  const auto circuit = std::make_shared<Circuit>(keccak::make_circuit());
+  // The first round has every kind of layer.
+  circuit->layers.resize(7);
+  circuit->outputs = keccak::state_bits;
+  seal(*circuit);
+  const Bytes part = emulate(*circuit, instances, {}).part;
+  REQUIRE(part == prove_on_cpu(circuit, instances));
+  REQUIRE_FALSE(find_fault(*circuit, instances, part));
+}
+
+TEST_CASE("small layers take no launches of their own", "[gkr][emulation]") {
+  const auto launches = [](unsigned layers) {
+    const RandomCircuit source({FieldId::m31, 1, 2, layers, 2});
+    return emulate(source.build(), source.instances(), {}).launches;
+  };
+  REQUIRE(launches(20) == launches(2));
+}
+
+TEST_CASE("the emulated kernels find the first instance that is not satisfied", "[gkr][emulation]") {
+  CircuitBuilder builder(FieldId::m31);
+  builder.take_inputs(1);
+  builder.add({GateKind::sum, 0, 0, 0, coefficient_random});
+  builder.end_layer(1);
+  const Circuit circuit = std::move(builder).finish(1, 1);
+  const std::array<std::uint32_t, 6> inputs{0, 0, 0, 9, 0, 9};
+  REQUIRE(emulate(circuit, {std::as_bytes(std::span(inputs)), inputs.size(), 1}, {}).control.unsatisfied() ==
+          3);
+}
+
+}  // namespace proofmill::test
