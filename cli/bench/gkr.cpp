@@ -1,0 +1,178 @@
+// One part of a GKR proof, with its circuit on the device and its inputs and proof in the memory that the
+// device reaches fastest. Every run must give the same messages, and the last one is verified.
+
+#include <algorithm>
+#include <map>
+
+#include "base/random.hpp"
+#include "cli/bench/report.hpp"
+#include "cli/gkr/proving.hpp"
+#include "proofs/gkr/benchmark_layer.hpp"
+#include "proofs/gkr/keccak/messages.hpp"
+#include "proofs/gkr/part.hpp"
+#include "proofs/gkr/verifier.hpp"
+
+namespace proofmill::cli {
+namespace {
+
+struct GkrBenchArguments {
+  std::string device = "auto";
+  std::string field = "cubic";
+  std::string wiring = "identity";
+  unsigned log_size = 20;
+  std::optional<unsigned> hashes;
+  unsigned repeats = 5;
+  std::uint64_t seed = 1;
+  bool json = false;
+  gkr::Tuning tuning;
+};
+
+gkr::FieldId chosen_field(const std::string& name) {
+  if (name == "cubic") return gkr::FieldId::m31_cubic;
+  if (name == "bn254") return gkr::FieldId::bn254;
+  return name == "m31" ? gkr::FieldId::m31 : gkr::FieldId::m31_weak;
+}
+
+std::shared_ptr<const gkr::Circuit> make_circuit(const GkrBenchArguments& arguments) {
+  if (arguments.hashes) return gkr::keccak::circuit();
+  return std::make_shared<const gkr::Circuit>(
+      gkr::make_benchmark_layer(chosen_field(arguments.field), arguments.log_size,
+                                arguments.wiring == "random" ? std::optional(arguments.seed) : std::nullopt));
+}
+
+void fill_with_padded_messages(std::span<std::byte> inputs, unsigned count, std::uint64_t seed) {
+  SeededRandom random(seed);
+  gkr::keccak::Messages messages;
+  std::array<std::uint64_t, 8> message{};
+  while (messages.size() < count) {
+    for (std::uint64_t& word : message) word = random.next();
+    messages.add(std::as_bytes(std::span(message)));
+  }
+  const auto states = gkr::keccak::permutation_inputs(messages);
+  std::ranges::copy(std::as_bytes(std::span(states)), inputs.begin());
+}
+
+struct Runs {
+  std::vector<double> whole_ms;
+  std::map<std::string, std::vector<double>> phase_ms;
+};
+
+Runs prove_repeatedly(gkr::PartProver& prover, const gkr::Instances& instances, std::span<std::byte> part,
+                      std::size_t message_bytes, unsigned count) {
+  Runs runs;
+  Bytes first;
+  while (runs.whole_ms.size() < count) {
+    const Stopwatch watch;
+    const gkr::PartOutcome outcome = prover.prove(instances, part);
+    runs.whole_ms.push_back(watch.elapsed_ms());
+    for (const PhaseTime& phase : outcome.phases) runs.phase_ms[phase.name].push_back(phase.ms);
+    const auto messages = part.last(message_bytes);
+    if (first.empty()) first.assign(messages.begin(), messages.end());
+    if (!std::ranges::equal(first, messages))
+      throw Error(ErrorKind::rejected, "two runs gave different proofs");
+  }
+  return runs;
+}
+
+/// A large layer takes seconds to verify, and is verified once.
+double time_verifier(const gkr::Circuit& circuit, const gkr::Instances& instances,
+                     std::span<const std::byte> part, unsigned repeats) {
+  std::vector<double> times;
+  while (times.empty() || (times.size() < repeats && times.front() < 200)) {
+    const Stopwatch watch;
+    if (const auto fault = gkr::find_fault(circuit, instances, part)) {
+      throw Error(ErrorKind::rejected, "the proof is not valid: " + *fault);
+    }
+    times.push_back(watch.elapsed_ms());
+  }
+  return median(times);
+}
+
+void bench_gkr(const GkrBenchArguments& arguments) {
+  const DeviceChoice device = DeviceChoice::parse(arguments.device).settled(true);
+  const auto engine = open_engine(device);
+  Progress progress;
+  progress.stage("building the circuit");
+  const auto circuit = make_circuit(arguments);
+  const unsigned count = arguments.hashes.value_or(1);
+  progress.stage("loading it on " + engine->name());
+  auto prover = load_on(
+      device, {},
+      {circuit, choose_part_instances(*circuit, count, device, {.part_instances = count}), arguments.tuning});
+  if (prover->max_instances() < count) {
+    throw TooLarge("the device holds " + format_count(prover->max_instances(), "instance") + " at once",
+                   "lower --keccak");
+  }
+
+  progress.stage("making the inputs");
+  const std::size_t input_bytes = count * gkr::instance_bytes(*circuit, circuit->inputs);
+  const gkr::PartSize size = gkr::part_size(*circuit, count);
+  const auto input_memory = engine->witness_allocator()(input_bytes);
+  const auto part_memory = engine->witness_allocator()(size.bytes());
+  const std::span inputs(input_memory.get(), input_bytes);
+  const std::span part(part_memory.get(), size.bytes());
+  if (arguments.hashes) {
+    fill_with_padded_messages(inputs, count, arguments.seed);
+  } else {
+    gkr::fill_with_elements(circuit->field, inputs, arguments.seed);
+  }
+  const gkr::Instances instances{inputs, count, circuit->inputs};
+  progress.stage("proving");
+  const Runs runs = prove_repeatedly(*prover, instances, part, size.message_bytes, arguments.repeats + 1);
+  prover.reset();
+  progress.stage("verifying");
+  const double verify_ms = time_verifier(*circuit, instances, part, arguments.repeats);
+  progress.finish();
+
+  std::vector<PhaseTime> phases;
+  phases.reserve(runs.phase_ms.size());
+  for (const auto& [name, times] : runs.phase_ms) phases.push_back({name, warm_median(times)});
+  const double whole_ms = warm_median(runs.whole_ms);
+  Report report;
+  report.add("device", engine->name());
+  report.add("field", std::string(gkr::field_name(circuit->field)));
+  report.add("circuit", arguments.hashes ? "keccak" : arguments.wiring + " layer");
+  report.add("gates", circuit->gate_count());
+  report.add("instances", std::uint64_t{count});
+  report.add("sumcheck_ms", warm_median(runs.phase_ms.at("sumcheck")));
+  report.add("whole_ms", whole_ms);
+  if (arguments.hashes) report.add("hashes_per_second", count * 1000 / whole_ms);
+  report.add("proof_bytes", std::uint64_t{part.size()});
+  report.add("verify_ms", verify_ms);
+  if (device.kind == DeviceChoice::Kind::cpu) {
+    report.add("evaluate_over_verify", warm_median(runs.phase_ms.at("evaluate")) / verify_ms);
+  }
+  report.add("phases_ms", phases);
+  report.print(arguments.json);
+}
+
+const Registration registration(65, [](Command root) {
+  auto [command, arguments] =
+      root.group("bench").add("gkr", "A GKR proof of Expander's benchmark layer, or of Keccak", bench_gkr);
+  add_device(command, arguments.device);
+  command.option("--field", arguments.field, "m31 takes challenges from the extension, and m31-weak from M31")
+      .choices({"m31", "m31-weak", "cubic", "bn254"});
+  command.option("--log-size", arguments.log_size, "The layer's width, as a power of two").range(2, 29);
+  command.option("--wiring", arguments.wiring, "Which inputs each output reads")
+      .choices({"identity", "random"});
+  command.option("--keccak", arguments.hashes, "In place of the layer: this many hashes of 64 bytes")
+      .range(1, 1 << 16)
+      .value_name("N")
+      .excludes("--field")
+      .excludes("--log-size")
+      .excludes("--wiring");
+  command.option("--repeats", arguments.repeats, "Timed runs, after one to warm up").range(1, 100'000);
+  command.option("--seed", arguments.seed, "Seeds the inputs and the wiring");
+  command.flag("--json", arguments.json, "Print one JSON object");
+  const char* const heading = "Overrides of a card's plan";
+  command
+      .option("--log-block-work", arguments.tuning.log_block_work, "The size from which one block takes over")
+      .range(5, 20)
+      .heading(heading);
+  command.option("--log-round-blocks", arguments.tuning.log_round_blocks, "The most blocks in a round")
+      .range(0, 12)
+      .heading(heading);
+});
+
+}  // namespace
+}  // namespace proofmill::cli

@@ -1,0 +1,91 @@
+#include <fmt/core.h>
+
+#include <cstring>
+
+#include "base/input_file.hpp"
+#include "base/output_file.hpp"
+#include "cli/gkr/proving.hpp"
+#include "math/field/decimal.hpp"
+#include "proofs/gkr/expander/files.hpp"
+#include "proofs/gkr/proof_file.hpp"
+#include "worker/memory/host_memory.hpp"
+
+namespace proofmill::cli {
+namespace {
+
+struct VerifyArguments {
+  std::string circuit, witness, proof;
+  std::optional<std::string> outputs;
+};
+
+/// In decimal, with commas between the coordinates of an element of the extension.
+std::string value_text(std::span<const std::byte> value, std::size_t coordinate_bytes) {
+  std::string text;
+  for (std::size_t at = 0; at < value.size(); at += coordinate_bytes) {
+    U256 coordinate{};
+    std::memcpy(coordinate.limb, &value[at], coordinate_bytes);
+    text += (at == 0 ? "" : ",") + to_decimal(coordinate);
+  }
+  return text;
+}
+
+void write_outputs(OutputFile& file, const gkr::Circuit& circuit, const gkr::PartView& part) {
+  constexpr std::size_t piece_bytes = 1 << 20;
+  const std::size_t value_bytes = circuit.value_bytes(circuit.layers.size());
+  std::span<const std::byte> rest = part.bytes;
+  std::string text;
+  for (std::uint64_t i = 0; i < part.instances * circuit.outputs; ++i) {
+    if (i % circuit.outputs < circuit.zero_outputs) {
+      text += '0';
+    } else {
+      text += value_text(rest.first(value_bytes), gkr::element_bytes(circuit.field));
+      rest = rest.subspan(value_bytes);
+    }
+    text += (i + 1) % circuit.outputs == 0 ? '\n' : ' ';
+    if (text.size() >= piece_bytes) file.write(std::exchange(text, {}));
+  }
+  file.write(text);
+}
+
+void verify(const VerifyArguments& arguments) {
+  const InputFile circuit_file(arguments.circuit);
+  const InputFile witness_file(arguments.witness);
+  const InputFile proof_file(arguments.proof);
+  std::optional<OutputFile> outputs;
+  if (arguments.outputs) {
+    require_distinct_files({arguments.circuit, arguments.witness, arguments.proof}, {*arguments.outputs});
+    outputs.emplace(*arguments.outputs);
+  }
+
+  Progress progress;
+  progress.stage("reading the circuit");
+  const gkr::Circuit circuit =
+      gkr::read_expander_circuit(circuit_file.bytes(), arguments.circuit, allowed_memory_bytes());
+  const gkr::Instances instances =
+      gkr::read_expander_witness(witness_file.bytes(), arguments.witness, circuit);
+  progress.stage("verifying");
+  if (const auto fault = gkr::find_proof_fault(circuit, instances, proof_file.bytes())) {
+    throw Error(ErrorKind::rejected, fmt::format("{} is not a valid proof: {}", arguments.proof, *fault));
+  }
+  progress.finish();
+  if (outputs) {
+    for (const gkr::PartView& part : gkr::read_parts(circuit, instances.count, proof_file.bytes())) {
+      write_outputs(*outputs, circuit, part);
+    }
+    outputs->commit();
+  }
+  fmt::print("the proof is valid\n");
+}
+
+const Registration registration(17, [](Command root) {
+  auto [command, arguments] = gkr_commands(root).add("verify", "Check a layered circuit's proof", verify);
+  command.positional("CIRCUIT", arguments.circuit, "The circuit");
+  command.positional("WITNESS", arguments.witness, "The inputs that were proved");
+  command.positional("PROOF", arguments.proof, "The proof");
+  command
+      .option("--outputs", arguments.outputs, "Where to write the proved outputs, a line for each instance")
+      .value_name("FILE");
+});
+
+}  // namespace
+}  // namespace proofmill::cli
