@@ -5,7 +5,10 @@
 
 #include "gpu/card.hpp"
 #include "gpu/cards.hpp"
+#include "gpu/gkr/prover.hpp"
 #include "gpu/groth16/prover.hpp"
+#include "proofs/gkr/partition.hpp"
+#include "proofs/gkr/workspace.hpp"
 #include "proofs/groth16/key.hpp"
 #include "proofs/groth16/key_bytes.hpp"
 
@@ -38,6 +41,13 @@ class CudaEngine final : public Engine {
   [[nodiscard]] std::unique_ptr<Prover> load(std::shared_ptr<const groth16::AnyKey> key,
                                              KeyUse use) override {
     return make_groth16_prover(card_, key, use);
+  }
+
+  [[nodiscard]] std::unique_ptr<Prover> load_layered(const std::shared_ptr<const gkr::Key>& key) override {
+    const std::uint32_t instances =
+        gkr::instances_that_fit(*key->circuit, gkr::workspace_allowance(card_bytes()));
+    return gkr::make_partition_prover(make_gkr_prover(card_, {key->circuit, instances}), key->circuit,
+                                      instances);
   }
 
   [[nodiscard]] std::uint64_t card_bytes() const override { return card_.size().memory_bytes; }

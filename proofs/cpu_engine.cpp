@@ -4,6 +4,8 @@
 
 #include "base/parallel.hpp"
 #include "base/text.hpp"
+#include "proofs/gkr/partition.hpp"
+#include "proofs/gkr/workspace.hpp"
 #include "proofs/groth16/circuit.hpp"
 #include "proofs/groth16/cpu_prover.hpp"
 
@@ -21,6 +23,12 @@ class CpuEngine final : public Engine {
   [[nodiscard]] std::unique_ptr<Prover> load(std::shared_ptr<const groth16::AnyKey> key,
                                              KeyUse /*use*/) override {
     return groth16::make_cpu_prover(key);
+  }
+
+  [[nodiscard]] std::unique_ptr<Prover> load_layered(const std::shared_ptr<const gkr::Key>& key) override {
+    return gkr::make_partition_prover(
+        gkr::make_cpu_prover(key->circuit), key->circuit,
+        gkr::instances_that_fit(*key->circuit, gkr::workspace_allowance(key->host_bytes)));
   }
 
   // For a witness of full-size values, with all five MSMs under way at once.

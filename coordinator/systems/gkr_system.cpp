@@ -1,0 +1,230 @@
+#include "coordinator/systems/gkr_system.hpp"
+
+#include <fmt/core.h>
+
+#include <bit>
+
+#include "base/calling_thread.hpp"
+#include "base/input_file.hpp"
+#include "base/text.hpp"
+#include "proofs/gkr/expander/files.hpp"
+#include "proofs/gkr/keccak/messages.hpp"
+#include "proofs/gkr/partition.hpp"
+#include "proofs/gkr/proof_file.hpp"
+#include "proofs/gkr/workspace.hpp"
+
+namespace proofmill {
+namespace {
+
+using SharedCircuit = std::shared_ptr<const gkr::Circuit>;
+
+/// A partition with a smaller workspace is proved in less time than it takes to hand out.
+constexpr std::uint64_t least_spread_bytes = std::uint64_t{64} << 20;
+
+/// The coordinator reads a partition's inputs whole, on each of its verifiers.
+constexpr std::uint64_t usual_input_bytes = std::uint64_t{64} << 20;
+
+/// A row of Groth16 takes a CPU about as long as this many gates over M31.
+constexpr std::uint64_t gates_per_row = 1'500;
+
+constexpr std::size_t hash_line_bytes = 65;
+
+Bytes copy_of(std::span<const std::byte> bytes) { return {bytes.begin(), bytes.end()}; }
+
+template <class T>
+Bytes bytes_of(const T& value) {
+  return copy_of(std::as_bytes(std::span(&value, 1)));
+}
+
+class PartitionVerifier final : public Verifier {
+ public:
+  explicit PartitionVerifier(SharedCircuit circuit) : circuit_(std::move(circuit)) {}
+
+  [[nodiscard]] std::optional<std::string> find_fault(std::span<const U256> /*signals*/,
+                                                      std::span<const std::byte> /*proof*/) const override {
+    return "a layered circuit's proof cannot be checked without its inputs";
+  }
+
+  [[nodiscard]] std::vector<std::optional<std::string>> find_faults(
+      std::span<const Claim> claims) const override {
+    std::vector<std::optional<std::string>> faults;
+    for (const Claim& claim : claims) {
+      const Bytes partition = claim.read_input();
+      on_calling_thread([&] {
+        faults.push_back(
+            gkr::find_proof_fault(*circuit_, gkr::read_partition(*circuit_, partition), claim.proof));
+      });
+    }
+    return faults;
+  }
+
+ private:
+  SharedCircuit circuit_;
+};
+
+class LayeredCircuit final : public OpenCircuit {
+ public:
+  LayeredCircuit(SharedCircuit circuit, std::uint64_t memory_bytes)
+      : circuit_(std::move(circuit)), memory_bytes_(memory_bytes) {
+    verifier = std::make_shared<const PartitionVerifier>(circuit_);
+    std::ranges::copy(bytes_of(circuit_->digest), fingerprint.begin());
+  }
+
+  [[nodiscard]] Split split(Split request, const FarmRoom& room, BlobStore& store) const override {
+    if (request.inputs.size() != 1) {
+      throw bad_input(
+          fmt::format("a job of a layered circuit takes one file, and this has {}", request.inputs.size()),
+          "put all the instances or messages in one file, or submit a job for each");
+    }
+    const Input& input = request.inputs.front();
+    const BlobHold& blob = request.blobs.at(input.blob);
+    const InputFile file(blob->path);
+    if (input.offset + input.size > file.bytes().size()) {
+      throw environment_error("the coordinator's copy of " + input.name + " is cut short");
+    }
+    const std::span<const std::byte> bytes = file.bytes().subspan(input.offset, input.size);
+    // Only Keccak takes bits.
+    if (circuit_->inputs_are_bits) return split_messages(input.name, bytes, room, store);
+
+    const gkr::Instances instances = gkr::read_expander_witness(bytes, input.name, *circuit_);
+    const std::uint32_t each = partition_instances(input.name, instances, 0, room);
+    const auto offset = static_cast<std::uint64_t>(instances.bytes.data() - file.bytes().data());
+    return {cut(input.name, "instances", instances, each, offset), {blob}};
+  }
+
+  [[nodiscard]] Expectation expect(const Input& input, const BlobHold& blob) const override {
+    return {PublicSignals{}, input.digest,
+            [blob, header = input.detail, offset = input.offset, size = input.size] {
+              Bytes partition = blob->read(offset, size);
+              partition.insert(partition.begin(), header.begin(), header.end());
+              return partition;
+            }};
+  }
+
+ private:
+  /// The coordinator chains each message's blocks, so that a long message is split like anything else.
+  [[nodiscard]] Split split_messages(const std::string& name, std::span<const std::byte> text,
+                                     const FarmRoom& room, BlobStore& store) const {
+    // No more than this can have a proof that fits an output, and blank lines grow sixteenfold when read.
+    if (const std::uint64_t most = std::min<std::uint64_t>(2 * max_output_bytes, memory_bytes_ / 16);
+        text.size() > most) {
+      throw bad_input(fmt::format("{} has {}, and a job takes at most {} of messages", name,
+                                  format_bytes(text.size()), format_bytes(most)),
+                      "split it into several jobs");
+    }
+    const auto messages = gkr::keccak::Messages::parse(text, name);
+    const std::uint32_t each =
+        partition_instances(name, {{}, messages.permutations(), gkr::keccak::state_bits},
+                            messages.size() * hash_line_bytes, room);
+    const std::vector<gkr::keccak::State> states = gkr::keccak::permutation_inputs(messages);
+    const gkr::Instances instances = gkr::keccak::as_instances(states);
+    return {cut(name, "blocks", instances, each, 0),
+            {store.put(instances.bytes)},
+            copy_of(std::as_bytes(messages.last_blocks()))};
+  }
+
+  /// As many as the smallest device proves in one part, or fewer if that would leave devices idle. Throws if
+  /// the proofs would be too large to bring back.
+  [[nodiscard]] std::uint32_t partition_instances(const std::string& name, const gkr::Instances& instances,
+                                                  std::uint64_t other_output_bytes,
+                                                  const FarmRoom& room) const {
+    const auto fitting = [&](std::uint64_t memory) {
+      return gkr::instances_that_fit(*circuit_, gkr::workspace_allowance(memory == 0 ? ~memory : memory));
+    };
+    const std::uint64_t spread = std::bit_ceil((instances.count - 1) / std::max(room.devices, 1U) + 1);
+    auto each = static_cast<std::uint32_t>(std::min<std::uint64_t>(
+        {fitting(room.host_bytes), fitting(room.card_bytes),
+         std::max<std::uint64_t>(spread, gkr::instances_that_fit(*circuit_, least_spread_bytes))}));
+    while (each > 1 &&
+           (gkr::proof_bytes(*circuit_, each, each) > max_proof_bytes / 2 ||
+            each * gkr::instance_bytes(*circuit_, instances.private_values) > usual_input_bytes)) {
+      each /= 2;
+    }
+
+    if (const std::uint64_t bytes = gkr::proof_bytes(*circuit_, 1, 1); bytes > max_proof_bytes) {
+      throw bad_input(
+          fmt::format("one instance's proof takes {} with its outputs, and a node sends at most {}",
+                      format_bytes(bytes), format_bytes(max_proof_bytes)),
+          "prove it with `proofmill gkr prove`");
+    }
+    const std::uint64_t bytes = gkr::proof_bytes(*circuit_, instances.count, each) + other_output_bytes +
+                                (instances.count / each + 32) * gkr::proof_header_bytes;
+    if (bytes > max_output_bytes) {
+      throw bad_input(fmt::format("the results for {} would take {}, and a job's take at most {}", name,
+                                  format_bytes(bytes), format_bytes(max_output_bytes)),
+                      "split it into several jobs");
+    }
+    return each;
+  }
+
+  /// The instances lie at `offset` in the only blob.
+  static std::vector<Input> cut(const std::string& name, const char* noun, const gkr::Instances& instances,
+                                std::uint32_t each, std::uint64_t offset) {
+    std::vector<Input> inputs;
+    for (std::uint64_t first = 0; first < instances.count;) {
+      const gkr::Instances own =
+          instances.slice(first, gkr::next_part_instances(instances.count - first, each));
+      const std::string range = fmt::format(", {} {} to {}", noun, first, first + own.count - 1);
+      inputs.push_back({.kind = Input::Kind::raw,
+                        .place = static_cast<std::uint32_t>(inputs.size()),
+                        .offset = offset,
+                        .size = own.bytes.size(),
+                        .digest = sha256(own.bytes),
+                        .name = name.size() + range.size() <= max_input_name_bytes ? name + range : name,
+                        .detail = bytes_of(gkr::PartitionHeader{first, own.count, own.private_values})});
+      offset += own.bytes.size();
+      first += own.count;
+    }
+    return inputs;
+  }
+
+  SharedCircuit circuit_;
+  std::uint64_t memory_bytes_;
+};
+
+class GkrSystem final : public ProofSystem {
+ public:
+  explicit GkrSystem(std::uint64_t memory_bytes) : memory_bytes_(memory_bytes) {}
+
+  [[nodiscard]] std::shared_ptr<const OpenCircuit> open(CircuitSpec& spec,
+                                                        std::span<const BlobHold> files) const override {
+    const SharedCircuit circuit =
+        files.empty() ? gkr::keccak::circuit()
+                      : std::make_shared<const gkr::Circuit>(gkr::read_expander_circuit(
+                            InputFile(files[0]->path).bytes(), "the circuit " + spec.name, memory_bytes_));
+    const std::uint64_t usual_instances =
+        gkr::instances_that_fit(*circuit, gkr::workspace_allowance(~std::uint64_t{0}));
+    spec.key_bytes = circuit->bytes();
+    spec.work =
+        circuit->gate_count() * usual_instances * gkr::element_bytes(circuit->field) / 4 / gates_per_row + 1;
+    spec.detail = bytes_of(gkr::CircuitNeeds::of(*circuit));
+    return std::make_shared<const LayeredCircuit>(circuit, memory_bytes_);
+  }
+
+  /// Keccak's closing says which permutation ends each message. Other circuits have none.
+  [[nodiscard]] Output join(std::span<const std::byte> closing,
+                            std::span<const PartitionResult> results) const override {
+    Bytes proof;
+    for (const PartitionResult& result : results) gkr::append_proof(proof, result.proof);
+    Output output;
+    if (!closing.empty()) {
+      std::vector<std::uint64_t> last_blocks(closing.size() / sizeof(std::uint64_t));
+      std::ranges::copy(closing, std::as_writable_bytes(std::span(last_blocks)).begin());
+      const std::string hashes = gkr::keccak::hashes_in(proof, last_blocks);
+      output.files.push_back({"hashes.txt", copy_of(std::as_bytes(std::span(hashes)))});
+    }
+    output.files.insert(output.files.begin(), {"proof.gkr", std::move(proof)});
+    return output;
+  }
+
+ private:
+  std::uint64_t memory_bytes_;
+};
+
+}  // namespace
+
+std::shared_ptr<const ProofSystem> gkr_system(std::uint64_t memory_bytes) {
+  return std::make_shared<const GkrSystem>(memory_bytes);
+}
+
+}  // namespace proofmill
