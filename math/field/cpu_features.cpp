@@ -2,6 +2,8 @@
 
 #include <cstdlib>
 
+#include "math/field/ifma.hpp"
+
 #ifdef __x86_64__
 #include <cpuid.h>
 #endif
@@ -22,9 +24,20 @@ bool has_mulx_adx() noexcept {
 #endif
 }
 
+/// This also asks whether the system saves the registers.
+bool has_ifma() noexcept {
+#ifdef __x86_64__
+  __builtin_cpu_init();
+  return static_cast<bool>(__builtin_cpu_supports("avx512ifma"));
+#else
+  return false;
+#endif
+}
+
 }  // namespace
 
 // A product in another file's static initialiser may read this while it is still false, which is safe.
 const bool use_mulx_adx = has_mulx_adx() && std::getenv("PROOFMILL_PORTABLE_ARITHMETIC") == nullptr;
+const bool use_ifma = use_mulx_adx && has_ifma();
 
 }  // namespace proofmill

@@ -6,7 +6,8 @@
 #include <vector>
 
 #include "base/buffer.hpp"
-#include "math/curve/point.hpp"
+#include "math/field/ifma.hpp"
+#include "math/msm/wide_adder.hpp"
 
 namespace proofmill {
 
@@ -24,6 +25,10 @@ class BatchAdder {
     if (addend.is_infinity()) return;
     if (sum.is_infinity()) {
       sum = addend;
+      return;
+    }
+    if (wide_ && sum.x != addend.x) {
+      wide_->add(sum, addend);
       return;
     }
     Pending& entry = pending_[count_];
@@ -45,6 +50,7 @@ class BatchAdder {
   // A product's latency is 1.6 times its throughput, and the processor looks little more than one ahead. So
   // no product here needs the one before it: each step is a pass of its own, and there are two chains.
   void flush() {
+    if (wide_) wide_->flush();
     const std::span<Pending> batch(pending_.data(), std::exchange(count_, 0));
     if (batch.empty()) return;
     Field chain[] = {Field::one(), Field::one()};
@@ -101,6 +107,7 @@ class BatchAdder {
     const Point* addend;
   };
 
+  std::unique_ptr<WideAdder<Group>> wide_ = use_ifma ? std::make_unique<WideAdder<Group>>() : nullptr;
   Buffer<Pending> pending_{capacity};
   std::size_t count_ = 0;
 };

@@ -1,6 +1,8 @@
 #include "math/ntt/ntt.hpp"
 
 #include "base/parallel.hpp"
+#include "math/field/ifma.hpp"
+#include "math/ntt/wide_butterflies.hpp"
 
 namespace proofmill {
 namespace {
@@ -39,6 +41,10 @@ void transform(Field* values, std::size_t size, std::uint32_t node, const Field*
     for (unsigned step = 0; step < levels; ++step) {
       const unsigned depth = Forward ? step : levels - 1 - step;
       const std::size_t half = size >> (depth + 1);
+      if (use_ifma && size >= 16) {
+        wide_butterflies<Forward, Field>({values, half, node << depth, twiddles}, 0, size / 2);
+        continue;
+      }
       for (std::uint32_t block = 0; block < 1U << depth; ++block) {
         Field* low = values + 2 * half * block;
         butterflies<Forward>(low, low + half, half, (node << depth) + block, twiddles);
@@ -49,7 +55,11 @@ void transform(Field* values, std::size_t size, std::uint32_t node, const Field*
   const std::size_t half = size / 2;
   const auto split = [&] {
     parallel_ranges(half, 4 * leaf_size, [&](std::size_t begin, std::size_t end) {
-      butterflies<Forward>(values + begin, values + half + begin, end - begin, node, twiddles);
+      if (use_ifma) {
+        wide_butterflies<Forward, Field>({values, half, node, twiddles}, begin, end);
+      } else {
+        butterflies<Forward>(values + begin, values + half + begin, end - begin, node, twiddles);
+      }
     });
   };
   if (Forward) split();
