@@ -6,10 +6,12 @@
 
 #include "actors/embedded_farm.hpp"
 #include "base/parallel.hpp"
+#include "base/text.hpp"
 #include "cli/device_options.hpp"
 #include "proofs/groth16/circom/json.hpp"
 #include "proofs/groth16/circom/wtns.hpp"
 #include "proofs/groth16/key_audit.hpp"
+#include "protocol/job_types.hpp"
 #include "worker/device_choice.hpp"
 
 namespace proofmill::cli {
@@ -20,13 +22,32 @@ struct ProveArguments {
   std::string witness;
 };
 
-Verified prove_on(const std::shared_ptr<Engine>& engine, const std::shared_ptr<const groth16::AnyKey>& key,
-                  const JobInput& witness, Progress& progress) {
-  progress.stage("loading the key on " + engine->name());
-  EmbeddedFarm farm({{engine}});
-  const CircuitId circuit = farm.add_circuit(key, KeyUse::once);
-  progress.stage("proving on " + engine->name());
-  return unwrap(std::move(farm.run({circuit, {witness}}).front()));
+using Engines = std::vector<std::shared_ptr<Engine>>;
+
+/// From this size on, a proof and its key's upload outlast the start of a host's other cards.
+constexpr unsigned log_domain_for_all_cards = 24;
+
+/// `auto` takes every card for a proof that is large, or is to be sharded.
+Engines open_for(const ProofArguments& arguments, DeviceChoice choice, const groth16::Shape& shape) {
+  const bool wants_all =
+      arguments.shards ? arguments.shards > 1U : shape.log_domain >= log_domain_for_all_cards;
+  if (wants_all && choice.kind == DeviceChoice::Kind::cuda && arguments.device == "auto")
+    return open_engines({}, arguments.tuning);
+  return {open_engine(choice, arguments.tuning)};
+}
+
+Verified prove_on(const Engines& engines, std::optional<unsigned> asked_shards,
+                  const std::shared_ptr<const groth16::AnyKey>& key, const JobInput& witness,
+                  Progress& progress) {
+  const unsigned shards = asked_shards.value_or(engines.size());
+  const std::string devices =
+      engines.size() == 1 ? engines.front()->name() : format_count(engines.size(), "card");
+  progress.stage("loading the key on " + devices);
+  EmbeddedFarm farm({engines});
+  const CircuitId circuit =
+      shards > 1 ? farm.add_sharded_circuit(key, KeyUse::once) : farm.add_circuit(key, KeyUse::once);
+  progress.stage("proving on " + devices);
+  return unwrap(std::move(farm.run({circuit, {witness}, shards}).front()));
 }
 
 /// A zkey has no C matrix, so all that shows of a wrong witness is a proof that fails, as it does for a
@@ -48,6 +69,11 @@ void add_outputs_and_device(Command command, ProofArguments& arguments) {
   command.positional("PUBLIC.json", arguments.signals, "Where to write the public signals");
   add_device(command, arguments.device);
   add_gpu_memory(command, arguments.tuning);
+  command
+      .option("--shards", arguments.shards,
+              "Split the proof over this host's cards; by default a large one takes them all")
+      .range(1, max_shards)
+      .value_name("N");
 }
 
 void prove_and_write(const ProofArguments& arguments, const circom::Zkey& zkey, const ComingWitness& coming) {
@@ -59,7 +85,7 @@ void prove_and_write(const ProofArguments& arguments, const circom::Zkey& zkey, 
   progress.stage("reading the key");
   auto opening = std::async(std::launch::async, [&] {
     const DeviceChoice choice = requested.settled(repays_starting_cuda(zkey.shape(), thread_count()));
-    return std::pair(choice, capture([&] { return open_engine(choice, arguments.tuning); }));
+    return std::pair(choice, capture([&] { return open_for(arguments, choice, zkey.shape()); }));
   });
   const auto key = std::make_shared<const groth16::AnyKey>(zkey.read_proving_key());
   const JobInput witness = coming.await(progress);
@@ -67,15 +93,15 @@ void prove_and_write(const ProofArguments& arguments, const circom::Zkey& zkey, 
   const auto [choice, engine] = opening.get();
 
   bool on_card = choice.kind == DeviceChoice::Kind::cuda;
-  Outcome outcome =
-      capture([&, &opened = engine] { return prove_on(unwrap(opened), key, witness, progress); });
+  Outcome outcome = capture(
+      [&, &opened = engine] { return prove_on(unwrap(opened), arguments.shards, key, witness, progress); });
   if (const auto* error = std::get_if<Error>(&outcome); error != nullptr &&
                                                         error->kind() != ErrorKind::bad_input && on_card &&
                                                         requested.kind == DeviceChoice::Kind::automatic) {
     on_card = false;
     spdlog::warn("trying the CPU after the card failed: {}", error->what());
-    outcome =
-        capture([&] { return prove_on(open_engine({DeviceChoice::Kind::cpu}), key, witness, progress); });
+    outcome = capture(
+        [&] { return prove_on({open_engine({DeviceChoice::Kind::cpu})}, 1, key, witness, progress); });
   }
   if (const auto* error = std::get_if<Error>(&outcome);
       error != nullptr && error->kind() == ErrorKind::rejected) {

@@ -17,6 +17,7 @@ struct ProofArguments {
   std::string key, proof, signals;
   std::string device = "auto";
   gpu::Tuning tuning;
+  std::optional<unsigned> shards;
 };
 
 /// A witness that is not needed until the key has been read.

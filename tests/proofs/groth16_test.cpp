@@ -15,7 +15,9 @@ namespace {
 using groth16::Form;
 
 Bytes prove(Engine& engine, const Instance& instance, KeyUse use = KeyUse::once) {
-  return engine.load(instance.key, use)->prove({instance.values, engine.witness_allocator()}).proof;
+  return engine.load(instance.key, use)
+      ->prove(PackedWitness(instance.values, engine.witness_allocator()))
+      .proof;
 }
 
 void require_proved(const Instance& instance, const gpu::Tuning& tuning) {
@@ -138,8 +140,8 @@ TEST_CASE("several threads prove at once, each alternating between two resident 
       bool valid = true;
       for (unsigned i = thread; i < thread + 4; ++i) {
         const Instance& instance = instances[i % 2];
-        valid &=
-            instance.accepts(provers[i % 2]->prove({instance.values, engine->witness_allocator()}).proof);
+        valid &= instance.accepts(
+            provers[i % 2]->prove(PackedWitness(instance.values, engine->witness_allocator())).proof);
       }
       return valid;
     }));
