@@ -15,6 +15,11 @@ constexpr Seconds longest_rest{300};
 
 }  // namespace
 
+Error invalid_proof(const std::string& fault) {
+  return {ErrorKind::rejected, "the witness does not satisfy the circuit",
+          "its proof is not valid: " + fault};
+}
+
 bool Results::attempt_ended(Node& node, const AttemptResult& result, TimePoint now) {
   const AttemptId id = result.attempt;
   const auto held = node.work.attempts().find(id);
@@ -64,9 +69,7 @@ bool Results::proof_judged(Node& node, AttemptId id, const std::optional<std::st
   if (judged == node.judging.end()) return false;
   const Attempt attempt = judged->second;
   if (fault) {
-    const Error cause(ErrorKind::rejected, "the witness does not satisfy the circuit",
-                      "its proof is not valid: " + *fault);
-    went_wrong(node, id, attempt, Mark::Kind::accused, cause, now);
+    went_wrong(node, id, attempt, Mark::Kind::accused, invalid_proof(*fault), now);
     return false;
   }
   node.trust.proved = std::max(node.trust.proved, attempt.ended);

@@ -4,6 +4,9 @@
 
 namespace proofmill::scheduling {
 
+/// What a partition fails with when its witness is to blame.
+[[nodiscard]] Error invalid_proof(const std::string& fault);
+
 /// Enters what nodes and verifiers say of attempts. Its calls are the Scheduler's of the same names.
 class Results {
  public:

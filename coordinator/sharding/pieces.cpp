@@ -56,6 +56,15 @@ void Pieces::accuse(Piece& piece, const std::string& fault, TimePoint now) {
   }
 }
 
+std::optional<NodeId> Pieces::find_untried(const Piece& piece, TimePoint now) const {
+  for (const Prospect& prospect : scheduler_.prospects(open_.at(piece.id).job->spec.circuit, now)) {
+    if (!prospect.too_large &&
+        std::ranges::find(piece.answers, prospect.node, &Answer::node) == piece.answers.end())
+      return prospect.node;
+  }
+  return std::nullopt;
+}
+
 void Pieces::vindicate(const Piece& piece, const Answer& right, TimePoint now) {
   // The scheduler would take a verdict after an accusation for proof against the accused.
   if (std::ranges::none_of(piece.answers, &Answer::accused)) {

@@ -42,6 +42,9 @@ class Pieces {
   /// Has it run again, on another node if there is one. A repeat fails it.
   void accuse(Piece& piece, const std::string& fault, TimePoint now);
 
+  /// A ready node that has not answered it.
+  [[nodiscard]] std::optional<NodeId> find_untried(const Piece& piece, TimePoint now) const;
+
   /// Closes it, and quarantines the nodes whose answers were not this one.
   void vindicate(const Piece& piece, const Answer& right, TimePoint now);
 

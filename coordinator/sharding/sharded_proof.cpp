@@ -1,9 +1,12 @@
 #include "coordinator/sharding/sharded_proof.hpp"
 
+#include "coordinator/scheduling/results.hpp"
+
 namespace proofmill::sharding {
 namespace {
 
 constexpr Seconds tally_pause{1};
+constexpr std::size_t most_opinions = 5;
 
 }  // namespace
 
@@ -63,7 +66,15 @@ void ShardedProof::synthesised(Piece& synthesis, TimePoint now) {
 
 void ShardedProof::piece_failed(JobId piece, const Error& cause, TimePoint now) {
   // A shard finds fault with the input by giving an invalid sum twice, or by refusing the witness.
-  if (!synthesis_ || synthesis_->id == piece || cause.kind() == ErrorKind::environment) {
+  if ((synthesis_ && synthesis_->id == piece) || cause.kind() == ErrorKind::environment) {
+    fail(cause);
+  } else {
+    blame_witness(cause, now);
+  }
+}
+
+void ShardedProof::blame_witness(const Error& cause, TimePoint now) {
+  if (!synthesis_) {
     fail(cause);
     return;
   }
@@ -102,7 +113,30 @@ void ShardedProof::tallied(const Tally& tally, TimePoint now) {
       shards_, tally.shards, {}, [](const Piece& shard) { return shard.answers.size(); },
       [](const std::vector<Answer>& answers) { return answers.size(); });
   if (tally.postponed || !is_current) return;
-  for (Piece& shard : shards_) pieces_.accuse(shard, tally.fault, now);
+  bool is_cleared = true;
+  for (Piece& shard : shards_) {
+    if (find_confirmed(shard.answers)) continue;
+    is_cleared = false;
+    ask_again(shard, tally.fault, now);
+  }
+  if (is_cleared) blame_witness(scheduling::invalid_proof(tally.fault), now);
+}
+
+// The scheduler reruns an accused piece once, and then blames the input. Two sums that differ say otherwise,
+// so the piece starts afresh on a third node.
+void ShardedProof::ask_again(Piece& shard, const std::string& fault, TimePoint now) {
+  const std::size_t opinions = shard.answers.size();
+  const auto third =
+      opinions > 1 && opinions < most_opinions ? pieces_.find_untried(shard, now) : std::nullopt;
+  if (!third) {
+    pieces_.accuse(shard, fault, now);
+    return;
+  }
+  const auto witness = witness_ ? SharedWitness::decode(witness_->result) : std::nullopt;
+  const Piece fresh = pieces_.open(*job_, partition_.index, shard.task, third, witness, now);
+  pieces_.close(shard, now);
+  shard.id = fresh.id;
+  for (Answer& answer : shard.answers) answer.accused = true;
 }
 
 }  // namespace proofmill::sharding

@@ -7,8 +7,8 @@ namespace proofmill::sharding {
 
 /// One proof on its way through its shards, and before them through its synthesis if it needs one.
 ///
-/// No answer is judged until the sums verify. If they do not, every shard is rerun elsewhere and the answers
-/// are compared. If that clears the shards, the synthesis is rerun, and if that gives the same witness the
+/// No answer is judged until the sums verify. If they do not, each shard is rerun elsewhere until two nodes
+/// agree on it. If that clears the shards, the synthesis is rerun, and if that gives the same witness the
 /// input is blamed. The sums are kept only here, so after a restart the proof starts again.
 class ShardedProof {
  public:
@@ -31,6 +31,8 @@ class ShardedProof {
   void synthesised(Piece& synthesis, TimePoint now);
   void open_shards(const std::optional<SharedWitness>& witness, TimePoint now);
   void close_shards(TimePoint now);
+  void ask_again(Piece& shard, const std::string& fault, TimePoint now);
+  void blame_witness(const Error& cause, TimePoint now);
   void fail(const Error& cause) { result_ = {partition_, {}, cause}; }
 
   Pieces& pieces_;

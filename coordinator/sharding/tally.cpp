@@ -42,7 +42,7 @@ bool advance(Choice& choice, const Shards& shards) {
 }
 
 /// The likeliest first: the latest answers, then those that clear one node, which finds a lone faulty node
-/// among any number of shards, and then all.
+/// among any number of shards, then those that nodes agree on, and then all.
 std::vector<Choice> list_choices(const Shards& shards) {
   std::vector<Choice> choices;
   std::set<Choice> listed;
@@ -53,7 +53,11 @@ std::vector<Choice> list_choices(const Shards& shards) {
   for (const std::vector<Answer>& answers : shards) {
     for (const Answer& answer : answers) add(avoiding(shards, answer.node));
   }
-  Choice choice(shards.size());
+  Choice choice = avoiding(shards, std::nullopt);
+  for (std::size_t shard = 0; shard < shards.size(); ++shard)
+    choice[shard] = find_confirmed(shards[shard]).value_or(choice[shard]);
+  add(choice);
+  std::ranges::fill(choice, 0);
   do {
     add(choice);
   } while (choices.size() < most_choices && advance(choice, shards));
@@ -79,6 +83,16 @@ void search(Tally& tally, const PublicSignals& signals) {
 }
 
 }  // namespace
+
+std::optional<std::size_t> find_confirmed(std::span<const Answer> answers) {
+  for (std::size_t i = 0; i < answers.size(); ++i) {
+    const auto agrees = [&](const Answer& other) {
+      return other.node != answers[i].node && other.result == answers[i].result;
+    };
+    if (std::ranges::any_of(answers, agrees)) return i;
+  }
+  return std::nullopt;
+}
 
 void Tally::run() {
   try {

@@ -15,6 +15,9 @@ struct Answer {
   bool accused = false;
 };
 
+/// The first that another node agrees with, if any.
+[[nodiscard]] std::optional<std::size_t> find_confirmed(std::span<const Answer> answers);
+
 /// The search, among a proof's partial sums, for one of each shard that add up to a valid proof. A partial
 /// sum cannot be checked alone, so this is what tells the right ones from the wrong.
 struct Tally {
