@@ -7,6 +7,8 @@
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "cli/farm/filecoin_config.hpp"
+#include "coordinator/systems/gkr_system.hpp"
+#include "worker/memory/host_memory.hpp"
 
 namespace proofmill::cli {
 namespace {
@@ -69,6 +71,7 @@ CoordinatorOptions read_coordinator_config(const ConfigFile& file) {
       static_cast<unsigned>(settings.integer("verifiers", 1, 1024).value_or(std::min(thread_count(), 16U)));
 
   LedgerOptions& ledger = options.ledger;
+  ledger.systems[System::gkr] = gkr_system(allowed_memory_bytes() / 2);
   ledger.keep_jobs = read_time(settings, "keep_jobs", ledger.keep_jobs, Seconds(1));
   ledger.keep_failed_inputs = read_time(settings, "keep_failed_inputs", ledger.keep_failed_inputs, {});
   ledger.max_queued = static_cast<std::uint64_t>(

@@ -10,6 +10,7 @@
 #include "cli/farm/watchdog.hpp"
 #include "protocol/timeline_lines.hpp"
 #include "worker/device_choice.hpp"
+#include "worker/link/gkr_kit.hpp"
 #include "worker/memory/host_memory.hpp"
 
 namespace proofmill::cli {
@@ -111,6 +112,7 @@ void run_worker(const WorkerArguments& arguments, const std::function<void(Worke
   set_log_node(config.link.name);
   const DiskFile claim = claim_data_folder(config.link.data_folder);
   config.node.engines = open_engines(config.devices, config.tuning);
+  config.link.kits[System::gkr] = gkr_kits(memory_budget(config.node));
   adjust(config);
   if (const std::uint64_t budget = memory_budget(config.node), held = resident_bytes(); budget <= held)
     throw bad_input(fmt::format("the memory budget is {}, and the process takes {} before any work",

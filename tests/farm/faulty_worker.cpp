@@ -62,6 +62,10 @@ class FaultyEngine final : public Engine {
     return std::make_unique<FaultyProver>(real_->load(std::move(key), use), arguments_);
   }
 
+  [[nodiscard]] std::unique_ptr<Prover> load_layered(const std::shared_ptr<const gkr::Key>& key) override {
+    return std::make_unique<FaultyProver>(real_->load_layered(key), arguments_);
+  }
+
   /// A restart mends it.
   [[nodiscard]] std::optional<std::string> fault() const override {
     if (!arguments_.has("break")) return std::nullopt;
