@@ -144,15 +144,15 @@ def test_without_a_manifest_a_key_must_have_its_published_digest(farm, requests)
     assert "and should have" in farm.failure(farm.prove(requests.fields("wpost-0")))
 
 
-def test_a_worker_with_a_damaged_key_says_so_and_another_proves(farm, requests, tmp_path):
+def test_a_worker_with_a_damaged_key_fails_the_request_with_the_cause_until_another_joins(
+    farm, requests, tmp_path
+):
     params = f"{catalogue()['wpost-2k'][1]}.params"
     (tmp_path / params).write_bytes(flipped((KEYS / params).read_bytes(), 100_000))
-    damaged = farm.serve().prover("a", parameter_cache=tmp_path)
-    job = farm.call("SubmitProof", **requests.fields("wpost-0")).job_id
-    damaged.says(f"{params} has the digest")
+    farm.serve().prover("a", parameter_cache=tmp_path)
+    assert f"{params} has the digest" in farm.failure(farm.prove(requests.fields("wpost-0")))
     farm.prover("b")
     assert requests.accept(farm.proof(farm.prove(requests.fields("wpost-0"))), "wpost-0")
-    assert farm.ask("jobs", job)["state"] in ("done", "failed")
     assert farm.partitions_done() == {"a": 0, "b": 1}
 
 
