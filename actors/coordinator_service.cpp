@@ -79,7 +79,8 @@ class JournalActor final : public caf::event_based_actor {
 
 /// One connected node's handle.
 caf::behavior stand_in_actor(caf::event_based_actor* self, const caf::actor& coordinator,
-                             const rpc::Peer& peer, message::NodeJoined joined) {
+                             const rpc::Peer& peer, message::NodeJoined joined, Monitor* monitor,
+                             Monitor::Visit visit) {
   self->send(coordinator, std::move(joined));
   return {
       [=](message::NodeSaid& said) {
@@ -87,7 +88,9 @@ caf::behavior stand_in_actor(caf::event_based_actor* self, const caf::actor& coo
         self->send(coordinator, std::move(said));
       },
       [=](message::Attempt& attempt) {
-        peer.send(dynamic_cast<const FarmJob&>(*attempt.job).assignment(std::move(attempt.work)));
+        rpc::Assign assign = dynamic_cast<const FarmJob&>(*attempt.job).assignment(std::move(attempt.work));
+        monitor->assigned(visit, assign);
+        peer.send(std::move(assign));
       },
       [=](const message::Withdraw& withdraw) {
         peer.send(rpc::Withdraw{{}, withdraw.attempt, withdraw.only_waiting});
@@ -101,6 +104,7 @@ caf::behavior stand_in_actor(caf::event_based_actor* self, const caf::actor& coo
 struct Cast {
   caf::actor_system& system;
   Roster& roster;
+  Monitor& monitor;
   caf::actor journal, coordinator;
 };
 
@@ -114,6 +118,7 @@ class WorkerSession final : public rpc::Session {
     if (!stand_in_) return;
     caf::anon_send(stand_in_, message::NodeSaid{node_, message::Left{}});
     cast_.roster.depart(node_);
+    cast_.monitor.left(visit_);
   }
 
   void handle(rpc::Request request, rpc::Reply reply) override {
@@ -129,6 +134,7 @@ class WorkerSession final : public rpc::Session {
     } else if (auto* report = std::get_if<rpc::Report>(&request)) {
       caf::anon_send(stand_in_, message::NodeSaid{node_, std::move(report->report)});
     } else if (auto* deliver = std::get_if<rpc::Deliver>(&request)) {
+      cast_.monitor.delivered(visit_, deliver->result);
       caf::anon_send(stand_in_, message::NodeSaid{
                                     node_, message::Delivered{std::move(deliver->result), deliver->input}});
     } else {
@@ -146,13 +152,16 @@ class WorkerSession final : public rpc::Session {
                    message::LedgerErrand{[node = node_, peer = peer_, request](Ledger& ledger) {
                      ledger.node_joined(node, peer, request);
                    }});
-    stand_in_ = cast_.system.spawn(stand_in_actor, cast_.coordinator, peer_, std::move(joined));
+    visit_ = cast_.monitor.joined(node_, peer_.address, request);
+    stand_in_ = cast_.system.spawn(stand_in_actor, cast_.coordinator, peer_, std::move(joined),
+                                   &cast_.monitor, visit_);
   }
 
   Cast cast_;
   rpc::Peer peer_;
   NodeId node_;
   caf::actor stand_in_;
+  Monitor::Visit visit_;
 };
 
 /// A client's, or a guest's. What shows work under way passes the dispatcher on its way to the ledger.
@@ -193,14 +202,23 @@ class ClientSession final : public rpc::Session {
 
 class FrontDesk final : public Desk {
  public:
-  FrontDesk(Cast cast, BlobStore& blobs) : session_(std::move(cast)), blobs_(blobs) {}
+  FrontDesk(Cast cast, BlobStore& blobs) : cast_(cast), session_(std::move(cast)), blobs_(blobs) {}
 
   void ask(rpc::Request request, rpc::Reply reply) override {
     session_.handle(std::move(request), std::move(reply));
   }
   [[nodiscard]] BlobStore& blobs() override { return blobs_; }
+  [[nodiscard]] Monitor& monitor() override { return cast_.monitor; }
+
+  void inspect(std::function<void(const Dispatcher&)> look) override {
+    caf::anon_send(cast_.coordinator,
+                   message::Errand{[look = std::move(look)](Dispatcher& dispatcher, TimePoint /*now*/) {
+                     look(dispatcher);
+                   }});
+  }
 
  private:
+  Cast cast_;
   ClientSession session_;
   BlobStore& blobs_;
 };
@@ -232,6 +250,7 @@ struct CoordinatorService::Parts {
   DiskFile lock;
   BlobStore blobs;
   Roster roster;
+  Monitor monitor;
   ThreadPool threads{bulk_threads};
   ActorSystem actors{2};
   Root journal;
@@ -250,7 +269,7 @@ CoordinatorService::CoordinatorService(const CoordinatorOptions& options,
                               const caf::actor& coordinator) -> std::unique_ptr<Ledger> {
     try {
       auto ledger = std::make_unique<Ledger>(
-          kept, parts.blobs, parts.roster,
+          kept, parts.blobs, parts.roster, parts.monitor,
           [coordinator](DispatcherErrand errand) {
             caf::anon_send(coordinator, message::Errand{std::move(errand)});
           },
@@ -270,7 +289,8 @@ CoordinatorService::CoordinatorService(const CoordinatorOptions& options,
                                         options.verifiers, known_answer_tests()};
   auto coordinator = opened->get_future();
   parts.journal.actor = parts.actors.system.spawn<JournalActor, caf::detached>(dispatching, open);
-  const Cast cast{parts.actors.system, parts.roster, parts.journal.actor, unwrap(coordinator.get())};
+  const Cast cast{parts.actors.system, parts.roster, parts.monitor, parts.journal.actor,
+                  unwrap(coordinator.get())};
   cast.journal->attach_functor([on_failure = std::move(on_failure)](const caf::error& reason) {
     if (reason != caf::exit_reason::user_shutdown) on_failure(caf::to_string(reason));
   });

@@ -9,6 +9,9 @@
 
 namespace proofmill {
 
+class Dispatcher;
+class Monitor;
+
 /// Safe to use from any thread. It outlives the gateways.
 class Desk {
  public:
@@ -20,6 +23,11 @@ class Desk {
 
   /// Hold what is put here until the request that names it is answered.
   [[nodiscard]] virtual BlobStore& blobs() = 0;
+
+  [[nodiscard]] virtual Monitor& monitor() = 0;
+
+  /// Has the dispatcher looked at, on its own actor, which must not be kept waiting.
+  virtual void inspect(std::function<void(const Dispatcher&)> look) = 0;
 
   /// Waits for the answer, or throws the error.
   template <class Request>

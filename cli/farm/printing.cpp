@@ -55,8 +55,15 @@ std::string devices_of(const Json& node) {
 
 std::string keys_of(const Json& node) {
   std::string keys;
-  for (const Json& key : node.at("keys"))
-    keys += fmt::format("{}{} ({})", keys.empty() ? "" : ", ", text(key.at("circuit")), text(key.at("tier")));
+  for (const Json& key : node.at("keys")) {
+    const Json& share = key.at("share");
+    const std::string slice = share.is_null()
+                                  ? ""
+                                  : fmt::format(" {:.0f}-{:.0f}%", 100 * share.at(0).get<double>(),
+                                                100 * share.at(1).get<double>());
+    keys += fmt::format("{}{}{} ({})", keys.empty() ? "" : ", ", text(key.at("circuit")), slice,
+                        text(key.at("tier")));
+  }
   return keys;
 }
 

@@ -31,6 +31,8 @@ CREATE TABLE jobs (
   failed INTEGER NOT NULL DEFAULT 0, submitted INTEGER NOT NULL, deadline INTEGER, ended INTEGER, cause TEXT,
   system INTEGER NOT NULL, closing BLOB, shards INTEGER NOT NULL, owner TEXT NOT NULL);
 CREATE INDEX jobs_by_end ON jobs (ended);
+CREATE INDEX jobs_by_owner ON jobs (owner);
+CREATE INDEX jobs_by_state ON jobs (state);
 CREATE TABLE submissions (  -- for as long as the job's inputs are kept
   job INTEGER PRIMARY KEY REFERENCES jobs ON DELETE CASCADE, submission BLOB NOT NULL);
 CREATE TABLE results (
@@ -39,6 +41,8 @@ CREATE TABLE results (
   partition INTEGER NOT NULL, place INTEGER NOT NULL, input TEXT NOT NULL, node TEXT,
   proof BLOB, signals BLOB, exit_code INTEGER, error TEXT, hint TEXT,
   PRIMARY KEY (job, turn), UNIQUE (job, partition));
+CREATE TABLE tokens (
+  name TEXT PRIMARY KEY, hash BLOB NOT NULL UNIQUE, role INTEGER NOT NULL, created INTEGER NOT NULL);
 PRAGMA user_version = 1;
 COMMIT;
 )";

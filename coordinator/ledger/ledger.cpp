@@ -6,16 +6,18 @@
 
 namespace proofmill {
 
-Ledger::Ledger(LedgerOptions options, BlobStore& blobs, Roster& roster,
+Ledger::Ledger(LedgerOptions options, BlobStore& blobs, Roster& roster, Monitor& monitor,
                std::function<void(DispatcherErrand)> tell, std::function<void(SideWork::Sequel)> bring_back)
     : options_(std::move(options)),
+      monitor_(monitor),
       journal_(options_.state_folder + "/journal.sqlite"),
       side_work_(std::move(bring_back)),
       context_{options_, journal_, journal_.database(), blobs, std::move(tell), side_work_},
       nodes_(context_, roster),
       circuits_(context_, nodes_),
       jobs_(context_, circuits_, nodes_),
-      news_(journal_.database()) {
+      news_(journal_.database()),
+      tokens_(journal_) {
   blobs.drop_unheld();
 }
 
@@ -67,7 +69,9 @@ void Ledger::obey(const rpc::Order& order, const rpc::Reply& reply, const LiveVi
     case resume: nodes_.set_draining(order.subject, order.verb == drain, reply); break;
     case revoke: nodes_.revoke(order.subject, reply); break;
     case forget: nodes_.forget(order.subject, reply); break;
-    default: throw bad_input("this coordinator does not know that order");
+    case add_token: tokens_.add(order.subject, order.name, reply); break;
+    case list_tokens: reply(view::tokens(database)); break;
+    case revoke_token: tokens_.revoke(order.subject, reply); break;
   }
 }
 
@@ -85,18 +89,34 @@ void Ledger::node_joined(NodeId node, const rpc::Peer& peer, const rpc::Join& re
   nodes_.joined(node, std::move(visit));
 }
 
+void Ledger::settled(Settled settled) {
+  monitor_.tallies.partition_ended(std::holds_alternative<Verified>(settled.outcome));
+  jobs_.settle(std::move(settled));
+}
+
 // Inputs are deleted before a client hears that their job has ended.
 void Ledger::flush() {
   stuck_ = !journal_.flush([this] { context_.blobs.sync(); });
   const TimePoint now = steady_now();
   context_.blobs.sweep(now);
   news_.deliver(now);
+  monitor_.flushed(!stuck_);
 }
 
 void Ledger::tick() {
   jobs_.expire();
   circuits_.collect();
   flush();
+  count_ended_jobs();
+}
+
+void Ledger::count_ended_jobs() {
+  const double since_ms = std::exchange(counted_until_ms_, std::max(counted_until_ms_, unix_ms()));
+  for (Rows rows = journal_.database().query(
+           "SELECT state, ended - submitted FROM jobs WHERE ended >= ? AND ended < ?", since_ms,
+           counted_until_ms_);
+       rows.next();)
+    monitor_.tallies.job_ended(rows.number<JobState>(0), Seconds(rows.number<double>(1) / 1000));
 }
 
 }  // namespace proofmill

@@ -2,6 +2,8 @@
 
 #include "coordinator/ledger/job_book.hpp"
 #include "coordinator/ledger/news_desk.hpp"
+#include "coordinator/ledger/token_book.hpp"
+#include "coordinator/metrics/monitor.hpp"
 
 namespace proofmill {
 
@@ -10,8 +12,8 @@ namespace proofmill {
 class Ledger {
  public:
   /// Reads the journal, and tells the dispatcher of all that was under way. `bring_back` is SideWork's.
-  Ledger(LedgerOptions options, BlobStore& blobs, Roster& roster, std::function<void(DispatcherErrand)> tell,
-         std::function<void(SideWork::Sequel)> bring_back);
+  Ledger(LedgerOptions options, BlobStore& blobs, Roster& roster, Monitor& monitor,
+         std::function<void(DispatcherErrand)> tell, std::function<void(SideWork::Sequel)> bring_back);
 
   /// Any request of a client's or a guest's on the control port. `live` serves those that `needs_live_view`
   /// names.
@@ -22,7 +24,7 @@ class Ledger {
 
   void node_joined(NodeId node, const rpc::Peer& peer, const rpc::Join& request);
   void node_changed(const decision::NodeChanged& change) { nodes_.changed(change); }
-  void settled(Settled settled) { jobs_.settle(std::move(settled)); }
+  void settled(Settled settled);
   void expired(JobId job) { jobs_.pass_deadline(job); }
 
   /// Whether `flush` has work to do. After a failure, it has none until the next tick or request.
@@ -34,8 +36,10 @@ class Ledger {
 
  private:
   void obey(const rpc::Order& order, const rpc::Reply& reply, const LiveView& live);
+  void count_ended_jobs();
 
   LedgerOptions options_;
+  Monitor& monitor_;
   Journal journal_;
   SideWork side_work_;
   LedgerContext context_;
@@ -43,6 +47,8 @@ class Ledger {
   CircuitBook circuits_;
   JobBook jobs_;
   NewsDesk news_;
+  TokenBook tokens_;
+  double counted_until_ms_ = unix_ms();
   bool stuck_ = false;
 };
 

@@ -1,11 +1,10 @@
 #include "coordinator/ledger/views.hpp"
 
-#include <nlohmann/json.hpp>
+#include "coordinator/ledger/token_book.hpp"
+#include "coordinator/ledger/view_json.hpp"
 
 namespace proofmill::view {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 constexpr std::uint32_t max_listed_jobs = 100'000;
 constexpr std::uint32_t max_listed_failures = 1'000;
@@ -13,9 +12,6 @@ constexpr std::uint32_t max_listed_failures = 1'000;
 /// A name need not be UTF-8.
 rpc::Text to_text(const Json& json) { return {json.dump(-1, ' ', false, Json::error_handler_t::replace)}; }
 
-Json text_or_null(const Rows& row, int column) {
-  return row.is_null(column) ? Json() : Json(row.text(column));
-}
 Json number_or_null(const Rows& row, int column) {
   return row.is_null(column) ? Json() : Json(row.number(column));
 }
@@ -42,10 +38,32 @@ Json circuit_json(const Rows& row) {
           {"added_ms", row.number(1)}};
 }
 
+Json keys_json(const NodeReport& report, const CircuitNames& names) {
+  constexpr const char* tiers[] = {"fetching", "loading", "disk", "host", "card"};
+  Json keys = Json::array();
+  for (const KeyState& key : report.keys) {
+    const auto found = names.find(key.circuit);
+    if (found == names.end()) continue;
+    const auto& [name, share] = found->second;
+    constexpr double whole = groth16::Share::whole;
+    keys.push_back({{"circuit", name},
+                    {"share", share ? Json{share->begin / whole, share->end / whole} : Json()},
+                    {"tier", tiers[static_cast<int>(key.tier)]},
+                    {"pinned", key.pinned}});
+  }
+  return keys;
+}
+
+}  // namespace
+
+Json text_or_null(const Rows& row, int column) {
+  return row.is_null(column) ? Json() : Json(row.text(column));
+}
+
 Json job_json(Database& database, JobId id, const LiveView& live) {
   Rows row = database.query(
       "SELECT name, circuit_name, priority, state, partitions, done, failed, submitted, deadline, ended, "
-      "cause FROM jobs WHERE id = ?",
+      "cause, system, nullif(owner, '') FROM jobs WHERE id = ?",
       id);
   if (!row.next()) return {};
   constexpr const char* states[] = {"queued", "done", "failed", "cancelled"};
@@ -54,6 +72,8 @@ Json job_json(Database& database, JobId id, const LiveView& live) {
   const bool is_running = is_open && (started != live.running.end() || row.number(5) > 0);
   return {{"id", row.text(0)},
           {"circuit", row.text(1)},
+          {"system", name_of(row.number<System>(11))},
+          {"owner", text_or_null(row, 12)},
           {"priority", priority_names.at(row.number<std::size_t>(2))},
           {"state", is_running ? "running" : states[row.number(3)]},
           {"partitions", row.number(4)},
@@ -66,56 +86,32 @@ Json job_json(Database& database, JobId id, const LiveView& live) {
           {"cause", text_or_null(row, 10)}};
 }
 
-Json keys_json(const NodeReport& report, const std::map<CircuitId, std::string>& names) {
-  constexpr const char* tiers[] = {"fetching", "loading", "disk", "host", "card"};
-  Json keys = Json::array();
-  for (const KeyState& key : report.keys) {
-    const auto name = names.find(key.circuit);
-    if (name != names.end())
-      keys.push_back(
-          {{"circuit", name->second}, {"tier", tiers[static_cast<int>(key.tier)]}, {"pinned", key.pinned}});
-  }
-  return keys;
-}
-
-/// `row` is the node's in the journal. What a lost node last said of its work no longer holds.
-Json node_json(const Rows& row, const NodeBook::Visit& visit, LiveView::Node node,
-               const std::map<CircuitId, std::string>& circuits) {
-  const bool is_revoked = row.number<bool>(2);
-  const bool is_lost = is_revoked || node.standing.state == NodeState::lost;
-  if (is_lost) node = {{NodeState::lost, is_revoked ? "it was revoked" : node.standing.reason}};
+Json node_json(const NodeRecord& node, const CircuitNames& circuits) {
+  const auto& [standing, forecast, report] = node.live;
   Json devices = Json::array();
-  for (const DeviceFacts& device : visit.facts.devices)
+  for (const DeviceFacts& device : node.facts.devices)
     devices.push_back({{"name", device.name}, {"memory_bytes", device.memory_bytes}});
   Json counters = Json::object();
-  for (const auto& [name, value] : node.report.counters) counters[name] = value;
-  return {{"name", row.text(1)},
-          {"state", node_state_name(node.standing.state)},
-          {"reason", node.standing.reason},
-          {"revoked", is_revoked},
-          {"partitions_done", row.number(3)},
-          {"partitions_held", node.standing.attempts},
-          {"rate", node.forecast.rate},
-          {"queue", node.forecast.queue},
-          {"queue_target", node.forecast.queue_target},
-          {"limit", is_lost ? Json() : Json(limit_names.at(static_cast<std::size_t>(node.forecast.limit)))},
-          {"address", visit.peer.address},
+  for (const auto& [name, value] : report.counters) counters[name] = value;
+  return {{"name", node.name},
+          {"state", node_state_name(standing.state)},
+          {"reason", standing.reason},
+          {"revoked", node.revoked},
+          {"partitions_done", node.partitions_done},
+          {"partitions_held", standing.attempts},
+          {"rate", forecast.rate},
+          {"queue", forecast.queue},
+          {"queue_target", forecast.queue_target},
+          {"limit", node.is_lost() ? Json() : Json(limit_names.at(static_cast<std::size_t>(forecast.limit)))},
+          {"address", node.address},
           {"devices", devices},
-          {"cores", visit.facts.cores},
-          {"memory_bytes", visit.facts.memory_bytes},
-          {"memory_used_bytes", node.report.memory_used_bytes},
-          {"circuits", visit.facts.circuits},
-          {"keys", keys_json(node.report, circuits)},
+          {"cores", node.facts.cores},
+          {"memory_bytes", node.facts.memory_bytes},
+          {"memory_used_bytes", report.memory_used_bytes},
+          {"circuits", node.facts.circuits},
+          {"keys", keys_json(report, circuits)},
           {"counters", counters}};
 }
-
-template <class Value>
-Value find_or_default(const std::map<NodeId, Value>& values, NodeId node) {
-  const auto found = values.find(node);
-  return found == values.end() ? Value{} : found->second;
-}
-
-}  // namespace
 
 std::string_view node_state_name(NodeState state) {
   constexpr std::string_view names[] = {"ready", "draining", "quarantined", "lost"};
@@ -167,15 +163,25 @@ rpc::Text jobs(Database& database, std::uint32_t count, const LiveView& live) {
   return to_text({{"jobs", list}, {"total", total.next() ? total.number(0) : 0}});
 }
 
+rpc::Text tokens(Database& database) {
+  Json list = Json::array();
+  for (Rows rows = database.query("SELECT name, role, created FROM tokens ORDER BY name"); rows.next();) {
+    list.push_back({{"name", rows.text(0)},
+                    {"role", token_role_names.at(rows.number<std::size_t>(1))},
+                    {"created_ms", rows.number(2)}});
+  }
+  return to_text({{"tokens", list}});
+}
+
 rpc::Text status(Database& database, const std::map<NodeId, NodeBook::Visit>& visits, const LiveView& live) {
-  std::map<CircuitId, std::string> names;
-  for (Rows rows = database.query("SELECT id, name FROM circuits WHERE name IS NOT NULL"); rows.next();)
-    names.emplace(rows.number<CircuitId>(0), rows.text(1));
+  const CircuitNames names = read_circuit_names(database, live);
   Json nodes = Json::array();
-  for (Rows rows = database.query("SELECT id, name, revoked, partitions_done FROM nodes ORDER BY name");
-       rows.next();) {
-    const auto id = rows.number<NodeId>(0);
-    nodes.push_back(node_json(rows, find_or_default(visits, id), find_or_default(live.nodes, id), names));
+  for (NodeRecord& node : read_nodes(database, live)) {
+    if (const auto visit = visits.find(node.id); visit != visits.end()) {
+      node.address = visit->second.peer.address;
+      node.facts = visit->second.facts;
+    }
+    nodes.push_back(node_json(node, names));
   }
   std::int64_t running = 0;
   for (const auto& [job, count] : live.running) running += count;

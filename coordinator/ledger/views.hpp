@@ -23,6 +23,9 @@ namespace proofmill::view {
 /// The newest, with those that are open first.
 [[nodiscard]] rpc::Text jobs(Database& database, std::uint32_t count, const LiveView& live);
 
+/// Without their secrets, which are not kept.
+[[nodiscard]] rpc::Text tokens(Database& database);
+
 [[nodiscard]] rpc::Text status(Database& database, const std::map<NodeId, NodeBook::Visit>& visits,
                                const LiveView& live);
 

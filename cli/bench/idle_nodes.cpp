@@ -1,0 +1,68 @@
+// Nodes that join a farm and report, but take no circuit. bench/dashboard.py makes a large farm of them.
+
+#include <fmt/core.h>
+
+#include <list>
+#include <thread>
+
+#include "cli/farm/client.hpp"
+#include "cli/farm/daemon.hpp"
+
+namespace proofmill::cli {
+namespace {
+
+struct IdleNodesArguments {
+  std::string config;
+  unsigned nodes = 1'000;
+  unsigned devices = 8;
+};
+
+/// As long as a real node's.
+NodeReport idle_report() {
+  NodeReport report{{.span = Seconds(1), .held_by_no_work = Seconds(1)}};
+  for (const char* name : {"pinnings", "card_allocations", "device_syncs", "buffers_made", "key_reads",
+                           "prepared_reads", "key_loads", "key_evictions", "proofs", "kernel_us",
+                           "upload_bytes", "upload_us", "transferred_bytes"})
+    report.counters.emplace_back(name, 0);
+  return report;
+}
+
+void idle_nodes(const IdleNodesArguments& arguments) {
+  const Daemon daemon;
+  const LinkOptions link = read_worker_config(arguments.config).link;
+  const NodeFacts facts{std::vector<DeviceFacts>(arguments.devices, {"stand-in", std::uint64_t{80} << 30}),
+                        64,
+                        std::uint64_t{512} << 30,
+                        {"no such circuit"}};
+  const rpc::Report report{{}, idle_report()};
+  std::list<rpc::Channel> nodes;
+  for (TimePoint next = steady_now(); !daemon.stopping().stop_requested();) {
+    if (steady_now() >= next) {
+      next = steady_now() + Seconds(1);
+      for (rpc::Channel& node : nodes) node.send(report, [](const rpc::Result& /*answer*/) {});
+    }
+    if (nodes.size() == arguments.nodes) {
+      std::this_thread::sleep_until(next);
+      continue;
+    }
+    rpc::Dialling own = link.dialling;
+    own.credentials.key = make_private_key();
+    const rpc::Enrol enrol{
+        {}, link.join_token, fmt::format("idle-{:04}", nodes.size()), public_key_of(own.credentials.key)};
+    own.credentials.certificate = rpc::Channel(link.dialling, Port::control).call(enrol).text;
+    nodes.emplace_back(own, Port::control, rpc::ChannelEvents{[](const rpc::Request& /*pace*/) {}})
+        .call(rpc::Join{{}, facts});
+  }
+}
+
+const Registration registration(66, [](Command root) {
+  auto [command, arguments] =
+      root.group("bench").add("idle-nodes", "Fill a farm with nodes that take no work", idle_nodes);
+  command.hide();
+  add_config(command, arguments.config, "worker.toml");
+  command.option("--nodes", arguments.nodes, "How many").range(1, 10'000);
+  command.option("--devices", arguments.devices, "For each").range(1, 16);
+});
+
+}  // namespace
+}  // namespace proofmill::cli

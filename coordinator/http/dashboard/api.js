@@ -1,0 +1,57 @@
+// The API, called with the token that this tab holds.
+
+const TOKEN_KEY = "proofmill.token";
+const TIMEOUT_MS = 15_000;
+
+export class Refusal extends Error {
+  /** @param {{status: number, cause: string}} answer */
+  constructor({ status, cause }) {
+    super(cause);
+    this.status = status;
+  }
+}
+
+export const hasToken = () => sessionStorage.getItem(TOKEN_KEY) !== null;
+
+/** @param {string | null} token */
+export function setToken(token) {
+  if (token === null) sessionStorage.removeItem(TOKEN_KEY);
+  else sessionStorage.setItem(TOKEN_KEY, token);
+}
+
+let clockOffset = 0;
+
+/** The coordinator's time, to about a second, which the browser's may be far from. */
+export const now = () => Date.now() + clockOffset;
+
+/**
+ * @param {string} method
+ * @param {string} path
+ */
+export async function call(method, path) {
+  const response = await fetch(`v1/${path}`, {
+    method,
+    headers: { Authorization: `Bearer ${sessionStorage.getItem(TOKEN_KEY)}` },
+    signal: AbortSignal.timeout(TIMEOUT_MS),
+  });
+  const offset = Date.parse(response.headers.get("Date") ?? "") + 500 - Date.now();
+  if (Math.abs(offset - clockOffset) > 2000) clockOffset = offset;
+  const answer = await response.json();
+  if (!response.ok) throw new Refusal(answer);
+  return answer;
+}
+
+/**
+ * @template {keyof Answers} Path
+ * @param {Path} path With a star for the subject.
+ * @param {Record<string, string | number | string[] | null>} query Empty values are left out.
+ * @param {string} subject
+ * @returns {Promise<Answers[Path]>}
+ */
+export function get(path, query = {}, subject = "") {
+  const parameters = new URLSearchParams();
+  for (const [name, values] of Object.entries(query)) {
+    for (const value of [values].flat()) if (value) parameters.append(name, String(value));
+  }
+  return call("GET", `${path.replace("*", () => encodeURIComponent(subject))}?${parameters}`);
+}

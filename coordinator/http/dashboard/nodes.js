@@ -1,0 +1,167 @@
+// The pages of nodes.
+
+import { get } from "./api.js";
+import { pacerCurves } from "./curves.js";
+import { html } from "./dom.js";
+import { bytes, count, counted, figure, percent } from "./format.js";
+import { liveGantt } from "./gantt.js";
+import { action, badge, gauge, key, link, pager, panel, search, stateChoice, table, tiles } from "./parts.js";
+
+const STATES = ["ready", "draining", "quarantined", "lost"];
+
+/** @type {Record<string, string>} */
+const LIMITS = {
+  "no work": "nothing is waiting for it",
+  card: "its devices are kept fed",
+  synthesis: "its CPU cannot keep the devices fed",
+  memory: "its memory budget holds syntheses back",
+  network: "it waits for keys or inputs",
+};
+
+export const utilisationKeys = () => [key("blue", "kernels ran"), key("pale", "held a proof")];
+
+/** @type {(device: Device, ...more: Child[]) => Element} */
+const utilisation = (device, ...more) =>
+  gauge(
+    [
+      [device.busy, "pale"],
+      [device.utilisation, "blue"],
+    ],
+    html("span", { class: "value" }, percent(device.utilisation)),
+    more,
+  );
+
+/** @type {(text: (node: FarmNode) => Child) => (node: FarmNode) => Child} */
+const unlessLost = (text) => (node) => node.state !== "lost" && text(node);
+
+/** @type {(nodes: FarmNode[], otherwise: Child) => Element} */
+export const nodeTable = (nodes, otherwise) =>
+  table(
+    nodes,
+    [
+      ["Node", (node) => link("nodes", node.name), "name"],
+      ["State", (node) => badge(node.state)],
+      [
+        "Utilisation of each device",
+        (node) =>
+          node.state === "lost"
+            ? html("span", { class: "faint" }, node.reason)
+            : node.devices.map((device) =>
+                utilisation(device, html("span", { class: "device" }, device.name)),
+              ),
+      ],
+      [
+        "Limited by",
+        (node) =>
+          node.limit !== null && html("span", { title: LIMITS[node.limit] ?? null }, badge(node.limit)),
+      ],
+      ["Rate", unlessLost((node) => `${figure(node.rate)}/s`), "number"],
+      ["Queue", unlessLost((node) => `${node.queue.toFixed(1)} of ${count(node.queue_target)}`), "number"],
+      ["Held", unlessLost((node) => count(node.partitions_held)), "number"],
+      [
+        "Memory",
+        unlessLost((node) => `${bytes(node.memory_used_bytes)} of ${bytes(node.memory_bytes)}`),
+        "number",
+      ],
+      ["Done", (node) => count(node.partitions_done), "number"],
+    ],
+    otherwise,
+  );
+
+/** @type {(place: Place, limit: number) => Promise<Answers["nodes"]>} */
+const findNodes = ({ query }, limit) =>
+  get("nodes", { limit, after: query.get("after"), state: query.get("state"), name: query.get("name") });
+
+/** @type {View} */
+export async function nodesPage(place) {
+  const { nodes, total, next } = await findNodes(place, 50);
+  const tools = [
+    utilisationKeys(),
+    search(place, "name", "Name contains"),
+    stateChoice(place, STATES),
+    pager(place, next),
+  ];
+  return panel(counted(total, "node"), tools, nodeTable(nodes, "No node matches."));
+}
+
+/** @type {View} */
+export async function timelinePage(place) {
+  const { nodes, next } = await findNodes(place, 12);
+  return liveGantt(place, nodes, [search(place, "name", "Node's name contains"), pager(place, next)]);
+}
+
+/** @type {View} */
+export async function nodePage(place, holder) {
+  const [node, { samples }] = await Promise.all([
+    get("nodes/*", {}, place.subject),
+    get("history", { node: place.subject }),
+  ]);
+  const mayOrder = holder.role === "admin" && !node.revoked;
+  return [
+    html(
+      "div",
+      { class: "row" },
+      html("h1", {}, node.name),
+      badge(node.state),
+      html("span", { class: "faint grow" }, [node.reason, node.address].filter(Boolean).join(" · ")),
+      mayOrder && action(node.state === "draining" ? "Resume" : "Drain", "nodes", node.name),
+    ),
+    tiles([
+      ["Limited by", node.limit ?? "–", LIMITS[node.limit ?? ""] ?? "it is not connected"],
+      [
+        "Partitions held",
+        count(node.partitions_held),
+        `${count(node.partitions_done)} done since it enrolled`,
+      ],
+      ["Memory", bytes(node.memory_used_bytes), `of a budget of ${bytes(node.memory_bytes)}`],
+      ["Host", counted(node.cores, "core"), counted(node.devices.length, "device")],
+    ]),
+    pacerCurves(samples),
+    await liveGantt(place, [node]),
+    panel(
+      "Devices",
+      utilisationKeys(),
+      table(
+        node.devices,
+        [
+          ["Device", (device) => `${node.devices.indexOf(device)}: ${device.name}`, "name"],
+          ["Utilisation", (device) => utilisation(device)],
+          ["Held a proof", (device) => percent(device.busy), "number"],
+          ["Memory", (device) => (device.memory_bytes > 0 ? bytes(device.memory_bytes) : "–"), "number"],
+          ["Proofs", (device) => count(device.proofs), "number"],
+        ],
+        "It has not joined since the coordinator started.",
+      ),
+    ),
+    html(
+      "div",
+      { class: "columns" },
+      panel(
+        "Keys",
+        null,
+        table(
+          node.keys,
+          [
+            ["Circuit", (held) => held.circuit, "name"],
+            ["Part", ({ share }) => (share ? share.map(percent).join(" to ") : "whole")],
+            ["Place", (held) => badge(held.tier)],
+            ["Pinned", (held) => (held.pinned ? "yes" : "no")],
+          ],
+          "It holds no key.",
+        ),
+      ),
+      panel(
+        "Counters",
+        null,
+        table(
+          Object.entries(node.counters),
+          [
+            ["Name", ([name]) => name, "name"],
+            ["Total", ([, total]) => count(total), "number"],
+          ],
+          "It has not reported.",
+        ),
+      ),
+    ),
+  ];
+}

@@ -1,0 +1,28 @@
+#pragma once
+
+// The HTTP API, the dashboard and the metrics. openapi.json describes every route, and the router is built
+// from it.
+
+#include "coordinator/gateway.hpp"
+#include "protocol/server_credentials.hpp"
+
+namespace proofmill::http {
+
+struct Options {
+  std::string address;
+  std::string state_folder;
+  std::uint64_t max_queued = 0;
+  ServerCredentials credentials;
+
+  /// The operator's own, which are read again when they change. Without them it shows the farm's.
+  std::string certificate_path, key_path;
+
+  std::uint64_t max_job_bytes = std::uint64_t{16} << 30;
+
+  /// Throws unless the witness program in the first file goes with the zkey in the second.
+  std::function<void(const std::string&, const std::string&)> check_program;
+};
+
+[[nodiscard]] std::unique_ptr<Gateway> make_gateway(Options options, Desk& desk);
+
+}  // namespace proofmill::http

@@ -1,0 +1,67 @@
+#pragma once
+
+// HTTP's messages as plain values.
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/error.hpp"
+
+namespace proofmill::http {
+
+struct Request {
+  std::string method;
+  std::string target;                          ///< The path and the query, as they were sent.
+  std::map<std::string, std::string> headers;  ///< By their names in lower case.
+  std::optional<std::uint64_t> length;         ///< Of the body, unless that comes in chunks.
+
+  /// Empty if there is none.
+  [[nodiscard]] std::string_view header(const std::string& name) const;
+};
+
+struct Response {
+  unsigned status = 200;
+  std::string body;
+  std::string type = "application/json";
+  std::map<std::string, std::string> headers;
+};
+
+/// A request's target, decoded.
+struct Target {
+  std::vector<std::string> path;
+  std::multimap<std::string, std::string> query;
+
+  /// Throws `bad_input`.
+  [[nodiscard]] static Target parse(std::string_view text);
+};
+
+/// An error that knows its status. Any other gets one by its kind.
+class Refusal : public Error {
+ public:
+  Refusal(unsigned status, const std::string& message, std::string hint = {})
+      : Error(ErrorKind::bad_input, message, std::move(hint)), status_(status) {}
+
+  [[nodiscard]] unsigned status() const { return status_; }
+
+ private:
+  unsigned status_;
+};
+
+/// The error as JSON, with the headers that its status calls for.
+[[nodiscard]] Response error_response(const Error& error);
+
+/// Inside a `catch`: the same for the exception in flight.
+[[nodiscard]] Response current_error_response();
+
+[[nodiscard]] const char* status_text(unsigned status);
+
+/// A name as one segment of a path.
+[[nodiscard]] std::string percent_encode(std::string_view name);
+
+[[nodiscard]] std::string lower_case(std::string_view text);
+
+}  // namespace proofmill::http

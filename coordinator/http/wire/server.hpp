@@ -1,0 +1,62 @@
+#pragma once
+
+// HTTP/1.1 over TLS, on one event loop. A connection costs no thread, so clients that wait, stall or say
+// nothing hold up no other.
+
+#include <functional>
+#include <memory>
+#include <thread>
+
+#include "base/buffer.hpp"
+#include "coordinator/http/wire/message.hpp"
+#include "coordinator/http/wire/tls_identity.hpp"
+
+namespace proofmill::rpc {
+class Mailbox;
+}
+
+namespace proofmill::http {
+
+/// One request's way back to its client. Safe to use from any thread, and harmless once the client has gone.
+class Line {
+ public:
+  virtual ~Line() = default;
+
+  /// Only the first counts.
+  virtual void respond(Response response) = 0;
+
+  /// Asks for the next piece of the body, which is empty at its end. `take` runs on the event loop, and not
+  /// at all if the body breaks off.
+  virtual void read(std::function<void(Bytes)> take) = 0;
+
+  /// The client has shown credentials, so its connection is not closed to make room. `permit` is held until
+  /// the request ends.
+  virtual void trust(std::shared_ptr<void> permit) = 0;
+
+  /// False once the request has ended, or its client has gone.
+  [[nodiscard]] virtual bool is_open() const = 0;
+};
+
+class Server {
+ public:
+  /// Runs on the event loop, so it must neither block nor throw.
+  using Handler = std::function<void(Request, std::shared_ptr<Line>)>;
+
+  /// Throws if it cannot listen.
+  Server(const std::string& address, const TlsIdentity& identity, Handler handler);
+  Server(const Server&) = delete;
+  Server& operator=(const Server&) = delete;
+  ~Server();
+
+  /// For connections from now on.
+  void present(TlsIdentity identity);
+
+ private:
+  class Listener;
+
+  std::shared_ptr<rpc::Mailbox> mailbox_;
+  Listener* listener_ = nullptr;  ///< For tasks of the mailbox alone.
+  std::jthread thread_;
+};
+
+}  // namespace proofmill::http

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+namespace proofmill::http {
+
+/// What the server shows to its clients, in PEM.
+struct TlsIdentity {
+  std::string chain, key;
+
+  /// Throws unless the files hold a certificate and its key.
+  [[nodiscard]] static TlsIdentity read(const std::string& chain_path, const std::string& key_path);
+
+  friend bool operator==(const TlsIdentity&, const TlsIdentity&) = default;
+};
+
+}  // namespace proofmill::http

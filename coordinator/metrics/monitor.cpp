@@ -1,0 +1,134 @@
+#include "coordinator/metrics/monitor.hpp"
+
+#include <charconv>
+
+namespace proofmill {
+namespace {
+
+constexpr Seconds verifying_time{2};
+constexpr std::size_t max_proved = 4'096;
+
+/// The ledger takes a turn each second.
+constexpr Seconds longest_turn{30};
+
+}  // namespace
+
+std::optional<std::uint32_t> partition_of_shard(std::string_view shard, std::string_view job) {
+  const std::size_t slash = shard.rfind('/');
+  if (slash == std::string_view::npos) return std::nullopt;
+  const std::string_view suffix = shard.substr(slash + 1);
+  // A long job's name is cut to make room.
+  if (shard.substr(0, slash) != (shard.size() == max_name_bytes ? job.substr(0, slash) : job))
+    return std::nullopt;
+  std::uint32_t partition = 0;
+  const auto [end, error] = std::from_chars(suffix.begin(), suffix.end(), partition);
+  return error == std::errc{} && end != suffix.end() && *end == ':' ? std::optional(partition) : std::nullopt;
+}
+
+Monitor::Node* Monitor::find(Visit visit) {
+  const auto found = nodes_.find(visit.node);
+  return found != nodes_.end() && found->second.visit == visit.number ? &found->second : nullptr;
+}
+
+Monitor::Visit Monitor::joined(NodeId node, const std::string& address, const rpc::Join& join) {
+  const std::scoped_lock lock(mutex_);
+  Node& entry = nodes_[node];
+  entry.visit = ++visits_;
+  entry.host.address = address;
+  entry.host.facts = join.facts;
+  entry.meters.resize(join.facts.devices.size());
+  entry.attempts.clear();
+  for (const rpc::Holding& held : join.held)
+    entry.attempts.emplace(held.attempt, Attempt{held.partition, {node}});
+  return {node, entry.visit};
+}
+
+void Monitor::left(Visit visit) {
+  const std::scoped_lock lock(mutex_);
+  if (Node* const node = find(visit)) {
+    node->visit = 0;
+    node->attempts.clear();
+  }
+}
+
+void Monitor::assigned(Visit visit, const rpc::Assign& assign) {
+  Attempt attempt{
+      assign.work.partition, {visit.node, assign.input.place, assign.input.name}, assign.circuit.name};
+  if (assign.circuit.shard) {
+    attempt.holder.place.reset();
+    attempt.shard = assign.work.job;
+  }
+  const std::scoped_lock lock(mutex_);
+  if (Node* const node = find(visit)) node->attempts.emplace(assign.work.attempt, std::move(attempt));
+}
+
+void Monitor::delivered(Visit visit, const AttemptResult& result) {
+  const TimePoint now = steady_now();
+  const std::scoped_lock lock(mutex_);
+  Node* const node = find(visit);
+  if (node == nullptr) return;
+  auto attempt = node->attempts.extract(result.attempt);
+  if (!attempt) return;
+  tallies.attempt_ended(attempt.mapped().circuit, result);
+  if (result.ending == Ending::failed || result.ending == Ending::crashed) ++node->host.faults;
+  if (result.ending != Ending::proved) return;
+  if (result.trace.device < node->meters.size()) node->meters[result.trace.device].add(result.trace, now);
+  if (proved_.size() == max_proved) proved_.pop_front();
+  proved_.emplace_back(now, std::move(attempt.mapped()));
+}
+
+void Monitor::keep_only(const std::function<bool(NodeId)>& is_enrolled) {
+  const std::scoped_lock lock(mutex_);
+  std::erase_if(nodes_,
+                [&](const auto& entry) { return entry.second.visit == 0 && !is_enrolled(entry.first); });
+}
+
+Monitor::Host Monitor::host(NodeId node) const {
+  const TimePoint now = steady_now();
+  const std::scoped_lock lock(mutex_);
+  const auto found = nodes_.find(node);
+  if (found == nodes_.end()) return {};
+  Host host = found->second.host;
+  for (const DeviceMeter& meter : found->second.meters) host.devices.push_back(meter.read(now));
+  return host;
+}
+
+std::map<std::uint32_t, Monitor::Holder> Monitor::holders(JobId job, const std::string& name) const {
+  const TimePoint now = steady_now();
+  std::map<std::uint32_t, Holder> holders;
+  const auto note = [&](const Attempt& attempt) {
+    if (attempt.partition.job == job) holders.emplace(attempt.partition.index, attempt.holder);
+    if (const auto whole = partition_of_shard(attempt.shard, name)) holders.emplace(*whole, attempt.holder);
+  };
+  const std::scoped_lock lock(mutex_);
+  for (const auto& [id, node] : nodes_) {
+    for (const auto& [number, attempt] : node.attempts) note(attempt);
+  }
+  for (const auto& [time, attempt] : proved_) {
+    if (now - time < verifying_time) note(attempt);
+  }
+  return holders;
+}
+
+void Monitor::flushed(bool could_write) {
+  const std::scoped_lock lock(flush_mutex_);
+  ++flushes_;
+  last_flush_ = steady_now();
+  writable_ = could_write;
+  flush_bell_.notify_all();
+}
+
+std::optional<std::string> Monitor::ledger_fault() const {
+  const std::scoped_lock lock(flush_mutex_);
+  if (!writable_) return "the journal cannot be written";
+  if (steady_now() - last_flush_ > longest_turn) return "the journal's disk has not answered for 30 s";
+  return std::nullopt;
+}
+
+std::uint64_t Monitor::await_flush(std::uint64_t seen, Seconds longest, const std::stop_token& stop) {
+  std::unique_lock lock(flush_mutex_);
+  flush_bell_.wait_for(lock, stop, longest, [&] { return flushes_ > seen; });
+  return flushes_;
+}
+
+}  // namespace proofmill
