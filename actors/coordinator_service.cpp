@@ -108,6 +108,16 @@ struct Cast {
   caf::actor journal, coordinator;
 };
 
+/// Whether the request was for a new certificate, which the ledger then answers.
+bool passed_renewal(const Cast& cast, Identity peer, const rpc::Request& request, const rpc::Reply& reply) {
+  const auto* const renew = std::get_if<rpc::Renew>(&request);
+  if (renew == nullptr) return false;
+  caf::anon_send(cast.journal, message::LedgerErrand{[peer, asked = *renew, reply](Ledger& ledger) {
+                   ledger.renew(peer, asked, reply);
+                 }});
+  return true;
+}
+
 class WorkerSession final : public rpc::Session {
  public:
   WorkerSession(Cast cast, rpc::Peer peer)
@@ -127,6 +137,7 @@ class WorkerSession final : public rpc::Session {
       reply(rpc::own_versions());
       return;
     }
+    if (passed_renewal(cast_, peer_.identity, request, reply)) return;
     if (std::holds_alternative<rpc::Join>(request) == (stand_in_ != nullptr))
       throw bad_input("a worker joins first, and once");
     if (const auto* joining = std::get_if<rpc::Join>(&request)) {
@@ -170,6 +181,7 @@ class ClientSession final : public rpc::Session {
   explicit ClientSession(Cast cast) : cast_(std::move(cast)) {}
 
   void handle(rpc::Request request, rpc::Reply reply) override {
+    if (passed_renewal(cast_, {Role::client}, request, reply)) return;
     const auto* const order = std::get_if<rpc::Order>(&request);
     const caf::actor& journal = cast_.journal;
     if (std::holds_alternative<rpc::Hello>(request)) {

@@ -22,6 +22,9 @@ class Ledger {
 
   [[nodiscard]] rpc::Text timeline(const std::deque<NodeTrace>& traces) const;
 
+  void renew(Identity peer, const rpc::Renew& request, const rpc::Reply& reply) const {
+    nodes_.renew(peer, request, reply);
+  }
   void node_joined(NodeId node, const rpc::Peer& peer, const rpc::Join& request);
   void node_changed(const decision::NodeChanged& change) { nodes_.changed(change); }
   void settled(Settled settled);
