@@ -72,6 +72,10 @@ def read_submission(journal: Path) -> bytes:
     return bytes(row[0]) if row else b""
 
 
+def report(times: list[float], **fields: object) -> None:
+    print(json.dumps(fields | {"median_ms": statistics.median(times), "worst_ms": max(times)}), flush=True)
+
+
 def time_requests(
     connection: http.client.HTTPSConnection, token: str, coordinator: subprocess.Popen[bytes]
 ) -> None:
@@ -80,22 +84,18 @@ def time_requests(
     idle = (cpu_seconds(coordinator) - before) / 10
     print(json.dumps({"idle_cpu_percent": round(100 * idle, 1)}), flush=True)
     for target in TARGETS:
-        times = []
+        times, cpu = [], []
         for _ in range(9):
             time.sleep(0.3)
-            start = time.monotonic()
+            start, before = time.monotonic(), cpu_seconds(coordinator)
             connection.request("GET", target, headers={"Authorization": f"Bearer {token}"})
             response = connection.getresponse()
             size = len(response.read())
             times.append(round(1000 * (time.monotonic() - start), 1))
+            cpu.append(round(1000 * (cpu_seconds(coordinator) - before), 1))
             if response.status != 200:
                 raise RuntimeError(f"{target} answered {response.status}")
-        print(
-            json.dumps(
-                {"get": target, "bytes": size, "median_ms": statistics.median(times), "worst_ms": max(times)}
-            ),
-            flush=True,
-        )
+        report(times, get=target, bytes=size, median_cpu_ms=statistics.median(cpu), worst_cpu_ms=max(cpu))
 
 
 def time_pages(folder: Path, port: int, token: str) -> None:
@@ -122,18 +122,17 @@ def time_pages(folder: Path, port: int, token: str) -> None:
             done([times, document.querySelectorAll("*").length]);
           }).observe({type: "measure"});
           location.hash = "#/" + page;"""
+        browser.execute_cdp_cmd("Performance.enable", {"timeDomain": "threadTicks"})
+
+        def page_cpu_ms() -> float:
+            metrics = browser.execute_cdp_cmd("Performance.getMetrics", {})["metrics"]
+            return 1000 * float(next(each["value"] for each in metrics if each["name"] == "TaskDuration"))
+
         for page in PAGES:
+            before = page_cpu_ms()
             times, elements = browser.execute_async_script(measure, page)
-            print(
-                json.dumps(
-                    {
-                        "page": page,
-                        "elements": elements,
-                        "median_ms": statistics.median(times),
-                        "worst_ms": max(times),
-                    }
-                ),
-                flush=True,
+            report(
+                times, page=page, elements=elements, cpu_ms=round((page_cpu_ms() - before) / len(times), 1)
             )
 
 
@@ -165,6 +164,8 @@ def main() -> None:
             return process
 
         ask("init", folder, "--port", options.port)
+        # One process reports for all the nodes, and they do not join again.
+        os.environ["PROOFMILL_LEASE"] = "10m"
         os.environ["PROOFMILL_CONFIG"] = str(folder / "client.toml")
         coordinator = start_coordinator()
         first = start("bench", "farm", "--shape", "dense", "--log-size", 6, "--partitions", 1, "--warm-up", 0)
@@ -179,7 +180,7 @@ def main() -> None:
         coordinator = start_coordinator()
         until(lambda: ask("status")["nodes"][0]["partitions_done"] > 600)
         worker.terminate()
-        start("bench", "idle-nodes", "--config", folder / "worker.toml", "--nodes", options.nodes)
+        nodes = start("bench", "idle-nodes", "--config", folder / "worker.toml", "--nodes", options.nodes)
 
         token = ask("token", "create", "bench", "--role", "read")["token"]
         context = ssl.create_default_context(cafile=folder / "ca.pem")
@@ -189,7 +190,9 @@ def main() -> None:
             connection.request("GET", "/v1/status", headers={"Authorization": f"Bearer {token}"})
             return int(json.load(connection.getresponse())["node_states"]["ready"])
 
-        until(lambda: ready() == options.nodes)
+        until(lambda: nodes.poll() is not None or ready() == options.nodes)
+        if nodes.poll() is not None:
+            raise RuntimeError("the nodes could not all join")
         time_requests(connection, token, coordinator)
         time_pages(folder, options.port + 1, token)
         print(json.dumps({"nodes_ready": ready(), "jobs": ask("jobs", "--limit", 1)["total"]}))

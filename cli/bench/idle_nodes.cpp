@@ -28,7 +28,7 @@ NodeReport idle_report() {
 }
 
 void idle_nodes(const IdleNodesArguments& arguments) {
-  const Daemon daemon;
+  const Daemon daemon(DaemonArguments{});
   const LinkOptions link = read_worker_config(arguments.config).link;
   const NodeFacts facts{std::vector<DeviceFacts>(arguments.devices, {"stand-in", std::uint64_t{80} << 30}),
                         64,

@@ -4,9 +4,11 @@ import base64
 import hashlib
 import os
 import shutil
+from contextlib import suppress
 
 from farm import until
 from selenium import webdriver
+from selenium.common.exceptions import StaleElementReferenceException
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
@@ -60,7 +62,12 @@ class Browser:
         return until(lambda: self.driver.find_elements(by, selector), selector)[0]
 
     def click(self, label):
-        self.find(f"//*[self::a or self::button][. = '{label}']", By.XPATH).click()
+        def clicked():
+            with suppress(StaleElementReferenceException):  # A refresh came in between.
+                self.find(f"//*[self::a or self::button][. = '{label}']", By.XPATH).click()
+                return True
+
+        until(clicked, f"a click on {label}")
 
     def sign_in(self, token):
         field = self.find("input[name=token]")

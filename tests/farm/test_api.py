@@ -276,6 +276,25 @@ def test_a_circuit_is_checked_as_it_is_put(unstarted):
     )
 
 
+def test_another_systems_request_passes_through_to_one_joined_result(farm):
+    api = Api(farm, "admin")
+    assert api("putCircuit", "hashes", builtin="keccak")["system"] == "gkr"
+    api.call("submitJob", circuit="hashes", body="not hex\n").refuses(400)
+    messages = farm.top / "messages"
+    messages.write_text("00ff\n")
+    job = api("submitJob", circuit="hashes", body=messages.read_bytes())["id"]
+    api.call("getFile", job, 0, "proof.gkr").refuses(409)
+    farm.worker("a")
+    [result] = api("listResults", job, wait="2m")["results"]
+    for name in result["files"]:
+        (farm.top / name).write_bytes(api.call("getFile", job, 0, name).body)
+    succeeds(
+        proofmill("gkr", "keccak", messages, farm.top / "hashes.txt", farm.top / "proof.gkr", "--verify")
+    )
+    api.call("getFile", job, 1, "proof.gkr").refuses(404)
+    api.call("getFile", job, 0, "proof.json").refuses(404)
+
+
 def test_a_sharded_proof_shows_under_its_job(farm, switch):
     farm.worker("a", "--fault", "hang", "--while-exists", switch)
     farm.worker("b")

@@ -54,6 +54,7 @@ def test_the_dashboard_follows_a_live_farm_and_shows_markup_as_text(farm, browse
     browser.shows("of 1, each verified", SIGNAL)
 
     browser.click("Nodes")
+    browser.find("input[name=name]")
     visit("nodes", "1 node", "Limited by")
     browser.click(NODE)
     visit("node", "Device queue", "Syntheses", "kernel_us")
@@ -63,6 +64,7 @@ def test_the_dashboard_follows_a_live_farm_and_shows_markup_as_text(farm, browse
     farm.until_state(NODE, "draining")
 
     browser.click("Timeline")
+    browser.find("input[name=name]")
     browser.find("select[name=span] option[value='900']").click()
     until(lambda: browser.count(".gantt rect.proving") == 20, "the timeline")
     visit("timeline")
