@@ -7,6 +7,7 @@
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "cli/farm/filecoin_config.hpp"
+#include "cli/farm/http_config.hpp"
 #include "coordinator/systems/gkr_system.hpp"
 #include "worker/memory/host_memory.hpp"
 
@@ -61,7 +62,7 @@ CoordinatorOptions read_coordinator_config(const ConfigFile& file) {
   const auto& [path, settings, role] = file;
   settings.allow({"version", "role", "listen", "state_dir", "lease", "stall", "ageing", "keep_jobs",
                   "keep_failed_inputs", "max_queued", "verifiers", "filecoin", "cuzk", "certificate_lifetime",
-                  "log_format", "log_level", "health_file"});
+                  "log_format", "log_level", "health_file", "http"});
   CoordinatorOptions options{read_endpoint(settings, "listen")};
   SchedulerLimits& limits = options.limits;
   limits.lease = read_time(settings, "lease", limits.lease, Seconds(2));
@@ -84,6 +85,7 @@ CoordinatorOptions read_coordinator_config(const ConfigFile& file) {
                       read_time(settings, "certificate_lifetime", Authority::default_lifetime, Seconds(3))};
   options.credentials = {state, ledger.authority};
   add_filecoin(file, options);
+  add_http_gateway(file, options);
   return options;
 }
 
