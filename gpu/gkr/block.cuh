@@ -6,6 +6,7 @@
 #include "proofs/gkr/transcript.hpp"
 
 namespace proofmill::gkr::card {
+namespace {
 
 inline constexpr unsigned warp_threads = 32;
 inline constexpr unsigned block_threads = 256;
@@ -74,4 +75,5 @@ struct WarpLanes : OneLane {
   }
 };
 
+}  // namespace
 }  // namespace proofmill::gkr::card

@@ -7,6 +7,7 @@
 #include "proofs/gkr/steps/layer.hpp"
 
 namespace proofmill::gkr::card {
+namespace {
 
 /// This thread's place among those that share a step. Their number is a multiple of a block's.
 struct Team {
@@ -204,4 +205,5 @@ __global__ void __launch_bounds__(block_threads, 1) block_kernel(BlockTask<Value
   for (std::uint32_t i = task.to_prove; i-- > 0;) prove_layer<Value>(machine, task.run, task.layers[i]);
 }
 
+}  // namespace
 }  // namespace proofmill::gkr::card

@@ -1,7 +1,8 @@
 #pragma once
 
 // Turns a part's steps into launches. A Queue has `launch(kernel, blocks, arguments…)`, `upload`, `download`
-// and `begin(Phase)`: it is a CUDA stream, or in the tests an emulation of one.
+// and `begin(Phase)`: it is a CUDA stream, or in the tests an emulation of one. The tests link both, so
+// this file and those with device code keep their names to themselves.
 
 #include <algorithm>
 
@@ -10,6 +11,7 @@
 #include "proofs/gkr/steps/schedule.hpp"
 
 namespace proofmill::gkr::card {
+namespace {
 
 template <class Queue>
 class CardMachine {
@@ -123,4 +125,5 @@ void queue_part(Queue& queue, const ResidentCircuit& resident, const Instances& 
       .run(control, part);
 }
 
+}  // namespace
 }  // namespace proofmill::gkr::card

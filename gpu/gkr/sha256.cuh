@@ -6,8 +6,9 @@
 #include "proofs/gkr/portability.hpp"
 
 namespace proofmill::gkr::card {
+namespace {
 
-static __constant__ const std::uint32_t sha256_constants[64] = {
+__constant__ const std::uint32_t sha256_constants[64] = {
     0x428a2f98, 0x71374491, 0xb5c0fbcf, 0xe9b5dba5, 0x3956c25b, 0x59f111f1, 0x923f82a4, 0xab1c5ed5,
     0xd807aa98, 0x12835b01, 0x243185be, 0x550c7dc3, 0x72be5d74, 0x80deb1fe, 0x9bdc06a7, 0xc19bf174,
     0xe49b69c1, 0xefbe4786, 0x0fc19dc6, 0x240ca1cc, 0x2de92c6f, 0x4a7484aa, 0x5cb0a9dc, 0x76f988da,
@@ -77,7 +78,7 @@ __device__ __forceinline__ void read_block(std::uint32_t (&w)[16], const std::ui
 }
 
 /// For fewer than 2^27 words.
-inline __device__ __noinline__ Hash sha256_of_words(const std::uint32_t* words, std::uint32_t count) {
+__device__ __noinline__ Hash sha256_of_words(const std::uint32_t* words, std::uint32_t count) {
   std::uint32_t state[8] = {0x6a09e667, 0xbb67ae85, 0x3c6ef372, 0xa54ff53a,
                             0x510e527f, 0x9b05688c, 0x1f83d9ab, 0x5be0cd19};
   const std::uint32_t last = (count + 2) / 16 * 16;
@@ -94,4 +95,5 @@ inline __device__ __noinline__ Hash sha256_of_words(const std::uint32_t* words, 
   return hash;
 }
 
+}  // namespace
 }  // namespace proofmill::gkr::card

@@ -85,7 +85,7 @@ TEST_CASE("the card's SHA-256 equals OpenSSL's at every length and alignment", "
 
 TEST_CASE("the emulated kernels give the CPU's proof on seeded random circuits", "[gkr][emulation]") {
   const FieldId field = GENERATE(from_range(gkr_fields));
-  for (std::uint64_t seed = 0; seed < (field == FieldId::m31 ? 12 : 5); ++seed) {
+  for (std::uint64_t seed = 0; seed < (field == FieldId::m31 ? 12U : 5U); ++seed) {
     const RandomCircuit source(seeded_shape(field, seed));
     const auto circuit = source.shared();
     const Bytes expected = prove_on_cpu(circuit, source.instances());
