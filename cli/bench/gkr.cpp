@@ -2,6 +2,7 @@
 // device reaches fastest. Every run must give the same messages, and the last one is verified.
 
 #include <algorithm>
+#include <ctime>
 #include <map>
 
 #include "base/random.hpp"
@@ -52,9 +53,23 @@ void fill_with_padded_messages(std::span<std::byte> inputs, unsigned count, std:
   std::ranges::copy(std::as_bytes(std::span(states)), inputs.begin());
 }
 
+using PhaseSamples = std::map<std::string, std::vector<double>>;
+
 struct Runs {
   std::vector<double> whole_ms;
-  std::map<std::string, std::vector<double>> phase_ms;
+  PhaseSamples phase_ms, cpu_phase_ms;
+};
+
+std::vector<PhaseTime> warm_medians(const PhaseSamples& samples) {
+  std::vector<PhaseTime> phases;
+  phases.reserve(samples.size());
+  for (const auto& [name, times] : samples) phases.push_back({name, warm_median(times)});
+  return phases;
+}
+
+struct VerifierTimes {
+  double ms;
+  double cpu_ms;
 };
 
 Runs prove_repeatedly(gkr::PartProver& prover, const gkr::Instances& instances, std::span<std::byte> part,
@@ -66,6 +81,7 @@ Runs prove_repeatedly(gkr::PartProver& prover, const gkr::Instances& instances, 
     const gkr::PartOutcome outcome = prover.prove(instances, part);
     runs.whole_ms.push_back(watch.elapsed_ms());
     for (const PhaseTime& phase : outcome.phases) runs.phase_ms[phase.name].push_back(phase.ms);
+    for (const PhaseTime& phase : outcome.cpu_phases) runs.cpu_phase_ms[phase.name].push_back(phase.ms);
     const auto messages = part.last(message_bytes);
     if (first.empty()) first.assign(messages.begin(), messages.end());
     if (!std::ranges::equal(first, messages))
@@ -75,17 +91,20 @@ Runs prove_repeatedly(gkr::PartProver& prover, const gkr::Instances& instances, 
 }
 
 /// A large layer takes seconds to verify, and is verified once.
-double time_verifier(const gkr::Circuit& circuit, const gkr::Instances& instances,
-                     std::span<const std::byte> part, unsigned repeats) {
+VerifierTimes time_verifier(const gkr::Circuit& circuit, const gkr::Instances& instances,
+                            std::span<const std::byte> part, unsigned repeats) {
   std::vector<double> times;
+  std::vector<double> cpu_times;
   while (times.empty() || (times.size() < repeats && times.front() < 200)) {
     const Stopwatch watch;
+    const std::clock_t start = std::clock();
     if (const auto fault = gkr::find_fault(circuit, instances, part)) {
       throw Error(ErrorKind::rejected, "the proof is not valid: " + *fault);
     }
     times.push_back(watch.elapsed_ms());
+    cpu_times.push_back(static_cast<double>(std::clock() - start) * 1000 / CLOCKS_PER_SEC);
   }
-  return median(times);
+  return {median(times), median(cpu_times)};
 }
 
 void bench_gkr(const GkrBenchArguments& arguments) {
@@ -121,12 +140,9 @@ void bench_gkr(const GkrBenchArguments& arguments) {
   const Runs runs = prove_repeatedly(*prover, instances, part, size.message_bytes, arguments.repeats + 1);
   prover.reset();
   progress.stage("verifying");
-  const double verify_ms = time_verifier(*circuit, instances, part, arguments.repeats);
+  const VerifierTimes verifier = time_verifier(*circuit, instances, part, arguments.repeats);
   progress.finish();
 
-  std::vector<PhaseTime> phases;
-  phases.reserve(runs.phase_ms.size());
-  for (const auto& [name, times] : runs.phase_ms) phases.push_back({name, warm_median(times)});
   const double whole_ms = warm_median(runs.whole_ms);
   Report report;
   report.add("device", engine->name());
@@ -138,11 +154,13 @@ void bench_gkr(const GkrBenchArguments& arguments) {
   report.add("whole_ms", whole_ms);
   if (arguments.hashes) report.add("hashes_per_second", count * 1000 / whole_ms);
   report.add("proof_bytes", std::uint64_t{part.size()});
-  report.add("verify_ms", verify_ms);
-  if (device.kind == DeviceChoice::Kind::cpu) {
-    report.add("evaluate_over_verify", warm_median(runs.phase_ms.at("evaluate")) / verify_ms);
+  report.add("verify_ms", verifier.ms);
+  report.add("verify_cpu_ms", verifier.cpu_ms);
+  report.add("phases_ms", warm_medians(runs.phase_ms));
+  if (!runs.cpu_phase_ms.empty()) {
+    report.add("cpu_phases_ms", warm_medians(runs.cpu_phase_ms));
+    report.add("evaluate_over_verify", warm_median(runs.cpu_phase_ms.at("evaluate")) / verifier.cpu_ms);
   }
-  report.add("phases_ms", phases);
   report.print(arguments.json);
 }
 

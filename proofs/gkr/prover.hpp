@@ -16,6 +16,9 @@ struct PartOutcome {
   std::optional<std::uint32_t> unsatisfied;
 
   std::optional<CardTimes> card_times = std::nullopt;
+
+  /// From the CPU's prover: the process's CPU time in each phase, on all threads.
+  std::vector<PhaseTime> cpu_phases;
 };
 
 /// A circuit, loaded on a device. Every device writes the same bytes.

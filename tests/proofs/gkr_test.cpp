@@ -11,30 +11,39 @@ namespace {
 
 using namespace gkr;
 
+template <class T>
+T stored_element(const void* bytes) {
+  T stored{};
+  std::memcpy(&stored, bytes, sizeof(T));
+  return from_stored(stored);
+}
+
+template <class T>
+T term_of(const Gate& gate, const T& coefficient, const std::vector<T>& in, const std::byte* publics) {
+  if (gate.kind == GateKind::public_input) return stored_element<T>(publics + gate.first * sizeof(T));
+  const T x = in[gate.first];
+  switch (gate.kind) {
+    case GateKind::product: return coefficient * x * in[gate.second];
+    case GateKind::sum: return coefficient * x;
+    case GateKind::power: return coefficient * x * x * x * x * x;
+    default: return coefficient;
+  }
+}
+
 /// The outputs of every instance as a proof has them, from the definition of each gate.
 template <class T>
 Bytes evaluate_plainly(const RandomCircuit& source) {
-  const auto element = [](const void* bytes) {
-    T stored{};
-    std::memcpy(&stored, bytes, sizeof(T));
-    return from_stored(stored);
-  };
   Bytes outputs;
   for (std::uint32_t n = 0; n < source.shape.instances; ++n) {
     const std::byte* const own = source.instances().slice(n, 1).bytes.data();
     std::vector<T> level(source.inputs);
-    for (std::size_t i = 0; i < level.size(); ++i) level[i] = element(own + i * sizeof(T));
+    for (std::size_t i = 0; i < level.size(); ++i) level[i] = stored_element<T>(own + i * sizeof(T));
     for (const RandomCircuit::Level& next : source.levels) {
       std::vector<T> above(next.width);
       for (const Gate& gate : next.gates) {
-        T term = element(source.values[gate.coefficient].limb);
-        if (gate.kind == GateKind::public_input) {
-          term = element(own + (source.inputs + gate.first) * sizeof(T));
-        } else if (gate.kind != GateKind::constant) {
-          for (int k = gate.kind == GateKind::power ? 5 : 1; k > 0; --k) term = term * level[gate.first];
-        }
         above[gate.output] =
-            above[gate.output] + (gate.kind == GateKind::product ? term * level[gate.second] : term);
+            above[gate.output] + term_of(gate, stored_element<T>(source.values[gate.coefficient].limb), level,
+                                         own + source.inputs * sizeof(T));
       }
       level = above;
     }
@@ -86,7 +95,7 @@ TEST_CASE("a GKR proof carries the outputs that the gates define, and verifies",
     const RandomCircuit source(seeded_shape(field, seed));
     const auto circuit = source.shared();
     Bytes part = prove_on_cpu(circuit, source.instances());
-    REQUIRE(find_fault(*circuit, source.instances(), part).value_or("") == "");
+    REQUIRE_FALSE(find_fault(*circuit, source.instances(), part));
     if (source.shape.random_layer) continue;
     part.resize(part_size(*circuit, source.shape.instances).output_bytes);
     REQUIRE(part ==
@@ -149,6 +158,7 @@ TEST_CASE("changing any gate makes a GKR proof fail, even for a prover that hide
   const RandomCircuit source({GENERATE(FieldId::m31, FieldId::bn254), 5, 3, 5, 8});
   const auto circuit = source.shared();
   const Bytes part = prove_on_cpu(circuit, source.instances());
+  unsigned caught = 0;
   for (std::size_t layer = 0; layer < source.levels.size(); ++layer) {
     for (std::size_t index = 2; index < source.levels[layer].gates.size(); ++index) {
       CAPTURE(layer, index);
@@ -163,9 +173,12 @@ TEST_CASE("changing any gate makes a GKR proof fail, even for a prover that hide
 
       // A change that alters no value leaves the proof as it was, and then it is true.
       const Bytes forged = prove_in_disguise(changed, *circuit);
-      REQUIRE((forged == part || find_fault(*circuit, source.instances(), forged)));
+      if (forged == part) continue;
+      REQUIRE(find_fault(*circuit, source.instances(), forged));
+      ++caught;
     }
   }
+  REQUIRE(caught > circuit->gate_count() / 2);
 }
 
 TEST_CASE("a prover that cheats on an output is caught", "[gkr]") {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <ctime>
 #include <mutex>
 
 #include "base/stopwatch.hpp"
@@ -24,12 +25,17 @@ class CpuMachine {
   [[nodiscard]] const LayerView& view(std::size_t layer) const { return views_[layer]; }
 
   void begin(Phase phase) {
-    add_phase_time(phases_, phase_name(std::exchange(phase_, phase)), watch_.lap_ms());
+    const char* const ended = phase_name(std::exchange(phase_, phase));
+    const std::clock_t now = std::clock();
+    add_phase_time(outcome_.phases, ended, watch_.lap_ms());
+    add_phase_time(outcome_.cpu_phases, ended,
+                   static_cast<double>(now - std::exchange(phase_start_, now)) * 1000 / CLOCKS_PER_SEC);
   }
 
-  [[nodiscard]] std::vector<PhaseTime> finish() {
+  [[nodiscard]] PartOutcome finish(const Control& control) {
     begin(phase_);
-    return std::move(phases_);
+    outcome_.unsatisfied = control.unsatisfied();
+    return std::move(outcome_);
   }
 
   static void upload(void* to, std::span<const std::byte> bytes) {
@@ -117,7 +123,8 @@ class CpuMachine {
   std::span<const LayerView> views_;
   Phase phase_ = Phase::upload;
   Stopwatch watch_;
-  std::vector<PhaseTime> phases_;
+  std::clock_t phase_start_ = std::clock();
+  PartOutcome outcome_;
 };
 
 class CpuProver final : public PartProver {
@@ -146,7 +153,7 @@ class CpuProver final : public PartProver {
                                     workspace_.data())
           .run(control, part);
     });
-    return {machine.finish(), control.unsatisfied()};
+    return machine.finish(control);
   }
 
  private:

@@ -14,7 +14,7 @@ class Vectors {
 
   /// Calls `use` with the Kernels for F: the portable ones unless the work is in `whole_packs`.
   template <class F, class Use>
-  decltype(auto) with_kernels([[maybe_unused]] bool whole_packs, const Use& use) const {
+  [[nodiscard]] decltype(auto) with_kernels([[maybe_unused]] bool whole_packs, const Use& use) const {
 #ifdef __x86_64__
     if constexpr (!std::is_same_v<F, Bn254Fr>) {
       if (whole_packs && isa_ == Isa::avx512) return use(Kernels<Avx512Lanes>{});

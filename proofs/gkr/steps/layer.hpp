@@ -51,7 +51,7 @@ PM_EITHER_SIDE
 template <class Value, class Machine, class F>
 PM_INLINE void prove_layer(Machine& machine, const Run<F>& run, const LayerView& layer) {
   const Value* const level = run.template level<Value>(layer.input_offset);
-  const Value* const coefficients = run.template coefficients_in<Value>();
+  const auto* const coefficients = run.template coefficients_in<Value>();
   F* const messages = run.messages + layer.first_message + layer.first_message_step * run.log_instances;
   F* const left_wires = run.left_point + run.log_instances;
   const bool is_linear = layer.products.empty() && layer.powers.empty();
