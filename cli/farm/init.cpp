@@ -199,6 +199,8 @@ void init(const InitArguments& arguments) {
       "each host)\n  proofmill status --config {}\n",
       endpoint.address(), shell_word(path("coordinator.toml")), shell_word(path("worker.toml")),
       shell_word(path("client.toml")));
+  fmt::print("The API and the dashboard will be at https://{}/; `proofmill token create` lets you in.\n",
+             Endpoint{endpoint.host, endpoint.first_port + 1}.address());
   if (endpoint.host.starts_with("127.") || endpoint.host == "localhost")
     fmt::print("Only this host can reach it. For others to join, give init a --host that they can dial.\n");
 }

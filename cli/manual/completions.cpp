@@ -86,6 +86,7 @@ std::string for_bash(const Commands& commands) {
   for (const auto& [words, facts] : commands) {
     std::vector<std::string> names;
     std::vector<std::string> options;
+    names.reserve(facts->commands.size());
     for (const CommandFacts& command : facts->commands) names.push_back(command.name);
     for (const OptionFacts& option : facts->options)
       options.insert(options.end(), option.spellings.begin(), option.spellings.end());

@@ -4,6 +4,7 @@ import shutil
 import ssl
 import time
 import tomllib
+from urllib.request import urlopen
 
 from farm import until
 from tools import fails, proofmill, run, succeeds
@@ -46,6 +47,9 @@ def test_every_certificate_is_renewed_with_no_restart(unstarted):
     assert expiry(node_certificate(farm, "a")) > last
     assert expiry((farm.state / "coordinator.pem").read_text()) > last
     farm.worker("late")
+    trust = ssl.create_default_context(cafile=farm.folder / "ca.pem")
+    with urlopen(f"https://127.0.0.1:{farm.port + 1}/healthz", context=trust) as answer:
+        assert answer.status == 200
 
 
 def test_those_that_were_away_past_their_expiry(unstarted):
