@@ -164,7 +164,7 @@ def main() -> None:
             return process
 
         ask("init", folder, "--port", options.port)
-        # One process reports for all the nodes, and they do not join again.
+        # The nodes report only once all have joined.
         os.environ["PROOFMILL_LEASE"] = "10m"
         os.environ["PROOFMILL_CONFIG"] = str(folder / "client.toml")
         coordinator = start_coordinator()

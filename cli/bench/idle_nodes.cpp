@@ -1,10 +1,9 @@
 // Nodes that join a farm and report, but take no circuit. bench/dashboard.py makes a large farm of them.
+// They report only once all have joined, so the coordinator needs a long lease.
 
 #include <fmt/core.h>
 
-#include <list>
-#include <thread>
-
+#include "base/parallel.hpp"
 #include "cli/farm/client.hpp"
 #include "cli/farm/daemon.hpp"
 
@@ -27,6 +26,17 @@ NodeReport idle_report() {
   return report;
 }
 
+std::unique_ptr<rpc::Channel> join(const LinkOptions& link, const std::string& name, const NodeFacts& facts) {
+  rpc::Dialling own = link.dialling;
+  own.credentials.key = make_private_key();
+  const rpc::Enrol enrol{{}, link.join_token, name, public_key_of(own.credentials.key)};
+  own.credentials.certificate = rpc::Channel(link.dialling, Port::control).call(enrol).text;
+  auto node = std::make_unique<rpc::Channel>(own, Port::control,
+                                             rpc::ChannelEvents{[](const rpc::Request& /*pace*/) {}});
+  node->call(rpc::Join{{}, facts});
+  return node;
+}
+
 void idle_nodes(const IdleNodesArguments& arguments) {
   const Daemon daemon(DaemonArguments{});
   const LinkOptions link = read_worker_config(arguments.config).link;
@@ -34,24 +44,12 @@ void idle_nodes(const IdleNodesArguments& arguments) {
                         64,
                         std::uint64_t{512} << 30,
                         {"no such circuit"}};
+  std::vector<std::unique_ptr<rpc::Channel>> nodes(arguments.nodes);
+  parallel_for(nodes.size(), 1,
+               [&](std::size_t i) { nodes[i] = join(link, fmt::format("idle-{:04}", i), facts); });
   const rpc::Report report{{}, idle_report()};
-  std::list<rpc::Channel> nodes;
-  for (TimePoint next = steady_now(); !daemon.stopping().stop_requested();) {
-    if (steady_now() >= next) {
-      next = steady_now() + Seconds(1);
-      for (rpc::Channel& node : nodes) node.send(report, [](const rpc::Result& /*answer*/) {});
-    }
-    if (nodes.size() == arguments.nodes) {
-      std::this_thread::sleep_until(next);
-      continue;
-    }
-    rpc::Dialling own = link.dialling;
-    own.credentials.key = make_private_key();
-    const rpc::Enrol enrol{
-        {}, link.join_token, fmt::format("idle-{:04}", nodes.size()), public_key_of(own.credentials.key)};
-    own.credentials.certificate = rpc::Channel(link.dialling, Port::control).call(enrol).text;
-    nodes.emplace_back(own, Port::control, rpc::ChannelEvents{[](const rpc::Request& /*pace*/) {}})
-        .call(rpc::Join{{}, facts});
+  while (!daemon.wait_for(Seconds(1))) {
+    for (const auto& node : nodes) node->send(report, [](const rpc::Result& /*answer*/) {});
   }
 }
 
