@@ -57,7 +57,7 @@ def test_the_dashboard_follows_a_live_farm_and_shows_markup_as_text(farm, browse
     browser.find("input[name=name]")
     visit("nodes", "1 node", "Limited by")
     browser.click(NODE)
-    visit("node", "Device queue", "Syntheses", "kernel_us")
+    visit("node", "depth", "Syntheses", "kernel_us")
     heights = "new Set([...document.querySelector('.curve.blue').points].map((point) => point.y)).size"
     until(lambda: browser.evaluate(heights) > 1, "the curve of utilisation to move")
     browser.click("Drain")

@@ -79,7 +79,7 @@ export const pacerCurves = (samples) =>
       ],
       true,
     ),
-    chart("Device queue", samples, [
+    chart("Queue", samples, [
       ["queue", "depth", "violet"],
       ["queue_target", "target", "grey dashed"],
     ]),
