@@ -24,7 +24,7 @@ from farm import ask, words
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 
-PAGES = "overview", "nodes", "nodes/idle-0000", "jobs", "jobs?state=failed", "timeline?name=real"
+PAGES = "overview", "nodes", "nodes/idle-0000", "jobs", "jobs?state=failed", "timeline?name=real&span=900"
 TARGETS = (
     "/v1/status",
     "/v1/history",
