@@ -35,14 +35,17 @@ TEST_CASE("shares that tile the whole have every wire and row once", "[groth16]"
   const std::uint32_t wires = GENERATE(1U, 2U, 15U, 16U, 17U, 1000U, 70'001U);
   const std::uint32_t count = GENERATE(1U, 2U, 3U, 7U, 64U);
   std::vector<int> owners(wires);
+  std::uint64_t members = 0;
   std::uint64_t next_row = 0;
   for (std::uint32_t index = 0; index < count; ++index) {
     const Share share = Share::even(index, count);
     const WireSet own = wires_of(share, wires);
-    for (std::uint32_t wire = 0; wire < wires; ++wire) owners[wire] += own.contains(wire) ? 1 : 0;
+    for (std::uint32_t wire = 0; wire < wires; ++wire)
+      owners[wire] += own.contains(wire) && share.has_wire(wire, wires) ? 1 : 0;
+    members += own.size();
     REQUIRE(std::exchange(next_row, share.rows(wires).second) == share.rows(wires).first);
   }
-  REQUIRE(next_row == wires);
+  REQUIRE((next_row == wires && members == wires));
   REQUIRE(std::ranges::count(owners, 1) == wires);
 }
 
