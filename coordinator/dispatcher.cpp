@@ -133,7 +133,7 @@ void Dispatcher::step(TimePoint now) {
     const auto& [node, state] = *test++;
     if (now > state.deadline) end_test(node, false, now);
   }
-  sharder_->step(now);
+  sharder_->step(nodes_.size(), now);
   for (const Decision& decision : scheduler_.decide(now)) {
     std::visit([&](const auto& typed) { act(typed, now); }, decision);
   }

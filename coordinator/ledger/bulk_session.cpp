@@ -6,7 +6,6 @@ namespace proofmill {
 namespace {
 
 constexpr std::size_t max_open_uploads = 16;
-constexpr std::size_t max_workers_uploads = 256;
 
 /// A worker's connection does not end, and its witness is claimed as soon as its attempt's result arrives.
 constexpr Seconds witness_claimed_within{60};
@@ -21,8 +20,8 @@ class Uploads {
       throw bad_input("a manifest has the wrong number of hashes, or is for more than 1 TiB");
     const auto upload = std::make_shared<BlobStore::Upload>(store_, manifest);
     const std::scoped_lock lock(mutex_);
-    if (open_.size() >= (role_ == Role::worker ? max_workers_uploads : max_open_uploads))
-      throw bad_input("too many uploads are open on one connection");
+    if (role_ == Role::worker) open_.clear();  // It sends one at a time, so any other was given up.
+    if (open_.size() >= max_open_uploads) throw bad_input("too many uploads are open on one connection");
     open_[manifest.ref().digest] = upload;
     return {upload->missing()};
   }

@@ -21,7 +21,8 @@ std::shared_ptr<OpenJob> FarmJob::piece(std::uint32_t partition, const ShardTask
   job->task_ = task;
   Input& input = job->inputs.emplace_back(inputs.at(partition));
   if (witness) {
-    job->blobs = {store_->claim(witness->blob.digest)};
+    const Digest& blob = witness->blob.digest;
+    job->blobs = {task.share.begin == 0 ? store_->claim(blob) : store_->find(blob)};
     input = {.kind = Input::Kind::packed,
              .size = witness->blob.size,
              .digest = witness->digest,

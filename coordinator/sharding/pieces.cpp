@@ -49,9 +49,9 @@ void Pieces::close(const Piece& piece, TimePoint now) {
   if (const auto entry = open_.extract(piece.id)) --circuits_.at(entry.mapped().job->spec.circuit).pieces;
 }
 
-void Pieces::accuse(Piece& piece, const std::string& fault, TimePoint now) {
+void Pieces::accuse(Piece& piece, const std::string& fault, TimePoint now, std::optional<AttemptId> only) {
   for (Answer& answer : piece.answers) {
-    if (std::exchange(answer.accused, true)) continue;
+    if (only.value_or(answer.attempt) != answer.attempt || std::exchange(answer.accused, true)) continue;
     [[maybe_unused]] const bool is_final = scheduler_.proof_judged(answer.node, answer.attempt, fault, now);
   }
 }
@@ -73,8 +73,10 @@ void Pieces::vindicate(const Piece& piece, const Answer& right, TimePoint now) {
   }
   close(piece, now);
   for (const Answer& answer : piece.answers) {
-    if (answer.result == right.result || scheduler_.standing(answer.node).state == NodeState::quarantined)
-      continue;
+    if (answer.result == right.result) continue;
+    const NodeStanding standing = scheduler_.standing(answer.node);
+    const bool is_forgotten = standing.state == NodeState::lost && standing.reason.empty();
+    if (is_forgotten || standing.state == NodeState::quarantined) continue;
     scheduler_.quarantine(answer.node, "it was wrong about a shard of a proof that was then made", now);
   }
 }

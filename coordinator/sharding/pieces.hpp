@@ -40,7 +40,8 @@ class Pieces {
   void close(const Piece& piece, TimePoint now);
 
   /// Has it run again, on another node if there is one. A repeat fails it.
-  void accuse(Piece& piece, const std::string& fault, TimePoint now);
+  void accuse(Piece& piece, const std::string& fault, TimePoint now,
+              std::optional<AttemptId> only = std::nullopt);
 
   /// A ready node that has not answered it.
   [[nodiscard]] std::optional<NodeId> find_untried(const Piece& piece, TimePoint now) const;

@@ -31,6 +31,10 @@ constexpr double streaming_cost = 1.5;
 /// A plan is kept unless a new one takes less than this part of its time.
 constexpr double replanning_part = 0.9;
 
+/// A look costs a pass over the farm, so in a flood of jobs one that found no use for shards stands for a
+/// while.
+constexpr Seconds pause_per_slot{1e-4};
+
 /// Beside a key, a card holds about five vectors of the domain's size.
 bool stays_on(const Slot& slot, const Sharding& terms, std::uint64_t key_bytes) {
   return slot.card_bytes == 0 ||
@@ -144,6 +148,8 @@ Seconds Planner::time_unsharded(CircuitId circuit, const Sharding& terms, std::s
 
 std::uint32_t Planner::choose_count(CircuitId circuit, const Sharding& terms, std::uint32_t proofs,
                                     TimePoint now) const {
+  TimePoint& whole_until = whole_until_[circuit];
+  if (now < whole_until) return 1;
   const std::vector<Slot> all = slots(circuit, now);
   if (all.size() < 2) return 1;
   if (const std::uint32_t count = count_for_residency(terms, all, proofs); count > 1) return count;
@@ -151,7 +157,10 @@ std::uint32_t Planner::choose_count(CircuitId circuit, const Sharding& terms, st
   std::vector<Slot> idle;
   std::ranges::copy_if(all, std::back_inserter(idle),
                        [](const Slot& slot) { return slot.busy == Seconds{}; });
-  if (idle.size() <= proofs || std::ranges::min(idle, {}, &Slot::proof).proof < worthwhile_gain) return 1;
+  if (idle.size() <= proofs || std::ranges::min(idle, {}, &Slot::proof).proof < worthwhile_gain) {
+    if (proofs == 1) whole_until = now + pause_per_slot * all.size();
+    return 1;
+  }
   const Seconds whole = time_unsharded(circuit, terms, all, proofs, now);
   Seconds best = std::min(worthwhile_part * whole, whole - worthwhile_gain);
   std::uint32_t chosen = 1;

@@ -32,7 +32,10 @@ class Planner {
   void note_time(CircuitId circuit, NodeId node, groth16::Share share, Seconds time);
 
   [[nodiscard]] bool is_planned(CircuitId circuit, const ShardTask& task) const;
-  void forget(CircuitId circuit) { records_.erase(circuit); }
+  void forget(CircuitId circuit) {
+    records_.erase(circuit);
+    whole_until_.erase(circuit);
+  }
 
  private:
   struct Kept {
@@ -59,6 +62,7 @@ class Planner {
 
   const Scheduler& scheduler_;
   std::map<CircuitId, Record> records_;
+  mutable std::map<CircuitId, TimePoint> whole_until_;
 };
 
 }  // namespace proofmill::sharding

@@ -40,7 +40,7 @@ ShardTask ShardedProof::answered(JobId piece, Answer answer, TimePoint now) {
   if (synthesis_ && synthesis_->id == piece) {
     Piece& synthesis = *synthesis_;
     synthesis.answers.push_back(std::move(answer));
-    if (shards_.empty()) synthesised(synthesis, now);
+    if (shards_.empty()) synthesised(synthesis, synthesis.answers.back(), now);
     return synthesis.task;
   }
   Piece& shard = *std::ranges::find(shards_, piece, &Piece::id);
@@ -48,8 +48,7 @@ ShardTask ShardedProof::answered(JobId piece, Answer answer, TimePoint now) {
   return shard.task;
 }
 
-void ShardedProof::synthesised(Piece& synthesis, TimePoint now) {
-  const Answer& answer = synthesis.answers.back();
+void ShardedProof::synthesised(Piece& synthesis, const Answer& answer, TimePoint now) {
   const auto said = [](const Answer& one) { return std::tie(one.result, one.signals, one.input); };
   try {
     const auto witness = SharedWitness::decode(answer.result);
@@ -81,12 +80,14 @@ void ShardedProof::blame_witness(const Error& cause, TimePoint now) {
   Piece& synthesis = *synthesis_;
   verdict_ = cause;
   close_shards(now);
-  pieces_.accuse(synthesis, "its shards gave no valid proof", now);
+  pieces_.accuse(synthesis, "its shards gave no valid proof", now, witness_.value_or(Answer{}).attempt);
+  // A slow synthesis may have run twice, and then the second opinion is here already.
+  const auto twin = std::ranges::find(synthesis.answers, false, &Answer::accused);
+  if (twin != synthesis.answers.end()) synthesised(synthesis, *twin, now);
 }
 
-std::optional<Tally> ShardedProof::take_tally(std::uint64_t ticket, TimePoint now) {
-  if (ticket_ || now < next_tally_ || shards_.empty() || !std::ranges::all_of(shards_, &Piece::is_answered))
-    return std::nullopt;
+std::optional<Tally> ShardedProof::take_tally(std::uint64_t ticket) {
+  if (ticket_ || shards_.empty() || !std::ranges::all_of(shards_, &Piece::is_answered)) return std::nullopt;
   ticket_ = ticket;
   Tally tally{job_, partition_, ticket, job_->sharding.value_or(Sharding{}).shape.curve, witness_};
   for (const Piece& shard : shards_) tally.shards.push_back(shard.answers);
@@ -113,9 +114,12 @@ void ShardedProof::tallied(const Tally& tally, TimePoint now) {
       shards_, tally.shards, {}, [](const Piece& shard) { return shard.answers.size(); },
       [](const std::vector<Answer>& answers) { return answers.size(); });
   if (tally.postponed || !is_current) return;
+  // A second accusation may end the proof, so none is made before every shard has had a second opinion.
+  const auto has_one_answer = [](const Piece& shard) { return shard.answers.size() == 1; };
+  const bool lacks_opinions = std::ranges::any_of(shards_, has_one_answer);
   bool is_cleared = true;
   for (Piece& shard : shards_) {
-    if (find_confirmed(shard.answers)) continue;
+    if (find_confirmed(shard.answers) || (lacks_opinions && !has_one_answer(shard))) continue;
     is_cleared = false;
     ask_again(shard, tally.fault, now);
   }

@@ -20,7 +20,8 @@ class ShardedProof {
   void piece_failed(JobId piece, const Error& cause, TimePoint now);
 
   /// Nothing unless every shard has a new answer, and no other tally is out.
-  [[nodiscard]] std::optional<Tally> take_tally(std::uint64_t ticket, TimePoint now);
+  [[nodiscard]] std::optional<Tally> take_tally(std::uint64_t ticket);
+  [[nodiscard]] bool is_postponed(TimePoint now) const { return now < next_tally_; }
   void tallied(const Tally& tally, TimePoint now);
 
   /// Once it has one, call `close`.
@@ -28,7 +29,7 @@ class ShardedProof {
   void close(TimePoint now);
 
  private:
-  void synthesised(Piece& synthesis, TimePoint now);
+  void synthesised(Piece& synthesis, const Answer& answer, TimePoint now);
   void open_shards(const std::optional<SharedWitness>& witness, TimePoint now);
   void close_shards(TimePoint now);
   void ask_again(Piece& shard, const std::string& fault, TimePoint now);

@@ -8,6 +8,12 @@ constexpr std::size_t proofs_under_way = 4;
 
 /// After a restart the nodes come back one by one, and the first should not get every shard.
 constexpr Seconds gathering_time{2};
+constexpr Seconds look_for_nodes_every{0.5};
+
+/// For each priority. An answer waits on its node's books for the rest of its proof, and a node with 2,048
+/// such gets no more work, so the four priorities together must stay below that. It also bounds the witnesses
+/// on disk.
+std::size_t most_pieces(std::size_t nodes) { return std::clamp<std::size_t>(32 * nodes, 32, 440); }
 
 }  // namespace
 
@@ -19,13 +25,11 @@ bool Sharder::take_job(const std::shared_ptr<const OpenJob>& job, std::span<cons
   const std::uint32_t count =
       terms.count > 0 ? terms.count : planner_.choose_count(job->spec.circuit, terms, proofs, now);
   if (count == 1) return false;
-  Job& taken = jobs_[job->spec.id];
-  taken.open = job;
-  taken.count = count;
-  taken.starts = now;
+  Job& taken = enter(job, count);
   for (std::uint32_t partition = 0; partition < job->spec.partitions; ++partition) {
     if (!std::ranges::binary_search(settled, partition)) taken.waiting.push_back(partition);
   }
+  line_up(taken);
   return true;
 }
 
@@ -33,18 +37,30 @@ bool Sharder::take_oversized(const std::shared_ptr<const OpenJob>& job, std::uin
                              TimePoint now) {
   const std::uint32_t count = job->sharding ? planner_.count_for_oversized(job->spec.circuit, now) : 1;
   if (count == 1) return false;
-  Job& taken = jobs_[job->spec.id];
-  taken.open = job;
-  taken.count = count;
-  taken.starts = now;
+  Job& taken = enter(job, count);
   taken.waiting.push_back(partition);
+  line_up(taken);
   return true;
+}
+
+Sharder::Job& Sharder::enter(const std::shared_ptr<const OpenJob>& job, std::uint32_t count) {
+  if (const auto deadline = job->spec.deadline) deadlines_.emplace(*deadline, job->spec.id);
+  return jobs_.try_emplace(job->spec.id, job, count).first->second;
+}
+
+void Sharder::line_up(Job& job) {
+  if (job.waiting.empty() || job.proofs.size() >= proofs_under_way || std::exchange(job.in_line, true))
+    return;
+  level_of(job).line.push_back(job.open->spec.id);
 }
 
 void Sharder::cancel_job(JobId job, TimePoint now) {
   auto entry = jobs_.extract(job);
   if (!entry) return;
-  for (auto& [partition, proof] : entry.mapped().proofs) proof.close(now);
+  Job& ended = entry.mapped();
+  for (auto& [partition, proof] : ended.proofs) proof.close(now);
+  level_of(ended).pieces -= ended.proofs.size() * (ended.count + 1);
+  deadlines_.erase({ended.open->spec.deadline.value_or(now), job});
   untidy_ = true;
 }
 
@@ -96,47 +112,71 @@ void Sharder::tallied(const Tally& tally, TimePoint now) {
 void Sharder::follow_up(PartitionId partition, TimePoint now) {
   ShardedProof& proof = *find_proof(partition);
   const std::optional<Settled>& result = proof.result();
-  if (!result) return;
+  if (!result) {
+    changed_.insert(partition);
+    return;
+  }
   news_.settled.push_back(*result);
   proof.close(now);
-  jobs_.at(partition.job).proofs.erase(partition.index);
+  Job& job = jobs_.at(partition.job);
+  job.proofs.erase(partition.index);
+  level_of(job).pieces -= job.count + 1;
   untidy_ = true;
+  line_up(job);
+  if (job.waiting.empty() && job.proofs.empty()) cancel_job(partition.job, now);
 }
 
-void Sharder::start_proofs(Job& job, TimePoint now) {
+void Sharder::start_proof(Job& job, TimePoint now) {
   const OpenJob& open = *job.open;
-  while (!job.waiting.empty() && job.proofs.size() < proofs_under_way && job.starts.value_or(now) <= now) {
-    if (!job.starts) {
-      if (planner_.has_node(open.spec.circuit, now)) job.starts = now + gathering_time;
-      return;
-    }
-    Plan plan = planner_.plan(open.spec.circuit, open.sharding.value_or(Sharding{}), job.count,
-                              job.waiting.size(), now);
-    if (plan.empty()) {
-      job.starts.reset();
-      return;
-    }
-    const std::uint32_t partition = job.waiting.front();
-    job.waiting.pop_front();
-    job.proofs.try_emplace(partition, pieces_, job.open, partition, std::move(plan), now);
+  const CircuitId circuit = open.spec.circuit;
+  Plan plan = parked_.contains(circuit) ? Plan{}
+                                        : planner_.plan(circuit, open.sharding.value_or(Sharding{}),
+                                                        job.count, job.waiting.size(), now);
+  if (plan.empty()) {
+    parked_[circuit].jobs.push_back(open.spec.id);
+    return;
   }
+  const std::uint32_t partition = job.waiting.front();
+  job.waiting.pop_front();
+  job.proofs.try_emplace(partition, pieces_, job.open, partition, std::move(plan), now);
+  level_of(job).pieces += job.count + 1;
+  job.in_line = false;
+  line_up(job);
 }
 
-void Sharder::step(TimePoint now) {
-  for (auto next = jobs_.begin(); next != jobs_.end();) {
-    auto& [id, job] = *next++;
-    const bool is_late = job.open->spec.deadline.value_or(TimePoint::max()) <= now;
-    const bool is_done = job.waiting.empty() && job.proofs.empty();
-    if (is_late && !is_done) news_.expired.push_back(id);
-    if (is_late || is_done) {
-      cancel_job(JobId{id}, now);
+void Sharder::unpark(TimePoint now) {
+  for (auto next = parked_.begin(); next != parked_.end();) {
+    auto& [circuit, parked] = *next++;
+    if (now < parked.next_look) continue;
+    std::erase_if(parked.jobs, [this](JobId id) { return !jobs_.contains(id); });
+    if (!parked.has_node && !parked.jobs.empty()) {
+      parked.has_node = planner_.has_node(circuit, now);
+      parked.next_look = now + (parked.has_node ? gathering_time : look_for_nodes_every);
       continue;
     }
-    start_proofs(job, now);
-    for (auto& [partition, proof] : job.proofs) {
-      if (auto tally = proof.take_tally(++tickets_, now)) news_.tallies.push_back(*std::move(tally));
+    for (const JobId id : parked.jobs) level_of(jobs_.at(id)).line.push_back(id);
+    parked_.erase(CircuitId{circuit});
+  }
+}
+
+void Sharder::step(std::size_t nodes, TimePoint now) {
+  while (!deadlines_.empty() && deadlines_.begin()->first <= now)
+    cancel_job(news_.expired.emplace_back(deadlines_.begin()->second), now);
+  unpark(now);
+  for (Level& level : levels_) {
+    while (!level.line.empty() && level.pieces < most_pieces(nodes)) {
+      const auto job = jobs_.find(level.line.front());
+      level.line.pop_front();
+      if (job != jobs_.end()) start_proof(job->second, now);
     }
   }
+  std::erase_if(changed_, [&](PartitionId partition) {
+    ShardedProof* proof = find_proof(partition);
+    if (proof == nullptr) return true;
+    if (proof->is_postponed(now)) return false;
+    if (auto tally = proof->take_tally(++tickets_)) news_.tallies.push_back(*std::move(tally));
+    return true;
+  });
   if (std::exchange(untidy_, false))
     std::ranges::copy(pieces_.collect(planner_), std::back_inserter(news_.dropped));
 }

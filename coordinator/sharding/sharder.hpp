@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <deque>
+#include <set>
 
 #include "coordinator/sharding/sharded_proof.hpp"
 
@@ -39,8 +41,8 @@ class Sharder {
   void piece_failed(JobId piece, const Error& cause, TimePoint now);
   void tallied(const Tally& tally, TimePoint now);
 
-  /// Call it before the scheduler decides.
-  void step(TimePoint now);
+  /// Call it before the scheduler decides. Its cost follows what has changed.
+  void step(std::size_t nodes, TimePoint now);
   [[nodiscard]] News take_news() { return std::exchange(news_, {}); }
 
   /// How many proofs each job has under way.
@@ -53,16 +55,39 @@ class Sharder {
     std::uint32_t count = 0;
     std::deque<std::uint32_t> waiting;
     std::map<std::uint32_t, ShardedProof> proofs;
-    std::optional<TimePoint> starts;  ///< Absent while no node is ready for it.
+    bool in_line = false;  ///< For a start, or for a node.
   };
 
+  /// The jobs of one priority take turns to start a proof.
+  struct Level {
+    std::deque<JobId> line;
+    std::size_t pieces = 0;  ///< Of the proofs under way.
+  };
+
+  /// The jobs of a circuit for which no node was ready.
+  struct Parked {
+    std::vector<JobId> jobs;
+    TimePoint next_look;
+    bool has_node = false;
+  };
+
+  Job& enter(const std::shared_ptr<const OpenJob>& job, std::uint32_t count);
+  void line_up(Job& job);
+  [[nodiscard]] Level& level_of(const Job& job) {
+    return levels_.at(static_cast<std::size_t>(job.open->spec.priority));
+  }
   [[nodiscard]] ShardedProof* find_proof(PartitionId partition);
   void follow_up(PartitionId partition, TimePoint now);
-  void start_proofs(Job& job, TimePoint now);
+  void start_proof(Job& job, TimePoint now);
+  void unpark(TimePoint now);
 
   Planner planner_;
   Pieces pieces_;
   std::map<JobId, Job> jobs_;
+  std::array<Level, priority_names.size()> levels_;
+  std::map<CircuitId, Parked> parked_;
+  std::set<std::pair<TimePoint, JobId>> deadlines_;
+  std::set<PartitionId> changed_;  ///< The proofs that may want a tally.
   std::uint64_t tickets_ = 0;
   bool untidy_ = false;
   News news_;

@@ -1,8 +1,7 @@
 #include "proofs/groth16/slice.hpp"
 
-#include <fmt/core.h>
-
 #include "proofs/groth16/key.hpp"
+#include "proofs/groth16/slice_name.hpp"
 
 namespace proofmill::groth16 {
 namespace {
@@ -111,8 +110,7 @@ SliceSource::SliceSource(const CircuitFacts& whole, Share share, unsigned device
              .use = whole.use,
              .expanded_bytes = part_of(whole.expanded_bytes, share),
              .device = device} {
-  if (!whole.fingerprint.empty())
-    facts_.fingerprint = fmt::format("{}{:05x}{:05x}", whole.fingerprint, share.begin, share.end);
+  if (!whole.fingerprint.empty()) facts_.fingerprint = slice_fingerprint(whole.fingerprint, share);
 }
 
 // What an engine takes for each wire is for the MSMs.

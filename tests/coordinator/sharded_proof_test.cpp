@@ -45,14 +45,23 @@ class Farm final : Dispatcher::Outlet {
     job->spec = {JobId{1}, circuit, Priority::normal, 1};
     job->sharding = {shards, instance_.shape, {"circuit"}};
     dispatcher_.open_job(job, {}, now_);
-    for (int turn = 0; turn < 1'000 && results_.empty(); ++turn) {
-      now_ += Seconds{0.1};
-      dispatcher_.step(now_);
-      for (const DispatcherErrand& errand : std::exchange(errands_, {})) errand(dispatcher_, now_);
-    }
+    for (int turn = 0; turn < 1'000 && results_.empty(); ++turn) advance();
     dispatcher_.step(now_);
     REQUIRE(results_.size() == 1);
     return results_.front().outcome;
+  }
+
+  /// Opens them all at once, and answers no shard. Returns how many witnesses were then made.
+  unsigned flood(std::uint64_t jobs, Priority priority) {
+    answers_shards_ = false;
+    for (; jobs > 0; --jobs) {
+      const auto job = make_job();
+      job->spec = {JobId{++opened_}, circuit, priority, 1};
+      job->sharding = {2, instance_.shape, {"circuit"}};
+      dispatcher_.open_job(job, {}, now_);
+    }
+    for (int turn = 0; turn < 200; ++turn) advance();
+    return std::exchange(syntheses, 0);
   }
 
   [[nodiscard]] bool gives_proof(std::uint32_t shards) {
@@ -64,6 +73,12 @@ class Farm final : Dispatcher::Outlet {
   unsigned syntheses = 0;
 
  private:
+  void advance() {
+    now_ += Seconds{0.1};
+    dispatcher_.step(now_);
+    for (const DispatcherErrand& errand : std::exchange(errands_, {})) errand(dispatcher_, now_);
+  }
+
   [[nodiscard]] std::shared_ptr<Job> make_job() const {
     const auto job = std::make_shared<Job>();
     job->verifier = instance_.verifier;
@@ -85,6 +100,8 @@ class Farm final : Dispatcher::Outlet {
   }
 
   void assign(NodeId node, Work work, std::shared_ptr<const OpenJob> job) override {
+    const auto& task = dynamic_cast<const Job&>(*job).task;
+    if (!answers_shards_ && task && task->kind == ShardTask::Kind::sum) return;
     const AttemptResult result{
         work.attempt,       work.partition, Ending::proved, {}, work_on(node, dynamic_cast<const Job&>(*job)),
         instance_.signals()};
@@ -105,6 +122,8 @@ class Farm final : Dispatcher::Outlet {
 
   Instance instance_ = Instance::of(groth16::generate_dense(CurveId::bn254, groth16::Form::snarkjs, 60, 1));
   TimePoint now_;
+  std::uint64_t opened_ = 0;
+  bool answers_shards_ = true;
   std::vector<DispatcherErrand> errands_;
   std::vector<Settled> results_;
   Dispatcher dispatcher_{
@@ -117,6 +136,14 @@ TEST_CASE("with honest nodes a sharded proof's witness is made once", "[shards]"
   Farm farm(3);
   REQUIRE(farm.gives_proof(3));
   REQUIRE((farm.syntheses == 1 && farm.quarantined.empty()));
+}
+
+TEST_CASE("a flood of jobs starts few proofs, and does not keep a higher priority from starting",
+          "[shards]") {
+  Farm farm(1);
+  const unsigned started = farm.flood(3'000, Priority::low);
+  REQUIRE((started > 0 && started <= 11));
+  REQUIRE(farm.flood(1, Priority::high) == 1);
 }
 
 TEST_CASE("a node that spoils the shared witness is found once the shards have been cleared", "[shards]") {

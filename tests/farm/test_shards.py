@@ -100,6 +100,17 @@ def test_a_json_input_is_synthesised_once_and_its_witness_does_not_outlast_the_j
     until(lambda: len(farm.blobs() - circuit_blobs) == 1, "all but the failed job's inputs to go", 30)
 
 
+def test_many_jobs_of_the_same_input_all_finish_on_one_node(farm):
+    farm.worker("a")
+    inputs = [json_input(farm, 9)] * 4
+    jobs = [farm.submit(inputs, "--shards", 16) for _ in range(4)]
+    for job in jobs:
+        result, out = farm.collect(job)
+        succeeds(result)
+        farm.check_proof(out / "3", signals(9))
+    assert "quarantined" not in farm.coordinator.log
+
+
 def test_a_killed_nodes_shard_is_rerun_alone(farm, switch):
     workers(farm, "a", "b")
     doomed = farm.worker("doomed", *HANG, switch)

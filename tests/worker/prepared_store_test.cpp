@@ -11,6 +11,8 @@
 #include "proofs/groth16/generated/recipe.hpp"
 #include "proofs/groth16/key_bytes.hpp"
 #include "proofs/groth16/query_points.hpp"
+#include "proofs/groth16/slice.hpp"
+#include "proofs/groth16/slice_name.hpp"
 #include "proofs/groth16/verifier.hpp"
 #include "tests/support/scratch_folder.hpp"
 
@@ -56,6 +58,24 @@ TEST_CASE("a key that is read from its prepared form makes proofs that the origi
                           ->prove(make_witness(recipe, 3, allocate_pageable))
                           .proof;
   REQUIRE_FALSE(make_verifier(verifying_key(key))->find_fault(signals_of(recipe, 3), proof));
+}
+
+TEST_CASE("a slice takes the place of those of its key that overlap it, and of no other", "[worker]") {
+  const ScratchFolder folder;
+  PreparedStore store(folder.path(), 1 << 20);
+  const groth16::AnyKey key = make_key(small);
+  const auto write = [&](const char* fingerprint, groth16::Share share) {
+    CircuitFacts facts = facts_of(small, slice_fingerprint(fingerprint, share).c_str());
+    facts.device = 0;
+    store.write(facts, slice_key(key, share), {});
+    return facts;
+  };
+  const auto first = write("0a", groth16::Share::even(0, 2));
+  const auto last = write("0a", groth16::Share::even(2, 3));
+  const auto other = write("0b", groth16::Share::even(0, 2));
+  const auto middle = write("0a", groth16::Share::even(1, 3));
+  REQUIRE((!store.contains(first) && store.contains(last) && store.contains(other)));
+  REQUIRE(std::get<0>(store.read(middle)->as_groth16()->key).share == groth16::Share::even(1, 3));
 }
 
 TEST_CASE("a prepared form with a bit flipped anywhere, or another key's name, is dropped", "[worker]") {

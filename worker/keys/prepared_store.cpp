@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "proofs/groth16/key.hpp"
 #include "proofs/groth16/key_bytes.hpp"
+#include "proofs/groth16/slice_name.hpp"
 #include "worker/keys/prepared_key.hpp"
 
 namespace proofmill {
@@ -20,6 +21,14 @@ constexpr std::size_t max_fingerprint_digits = 128;
 
 /// More than the header, the fixed points and the arrays' frames take.
 constexpr std::uint64_t framing_bytes = 4096;
+
+/// Shares shift with the nodes' speeds, and the slices of earlier ones would pile up.
+void drop_overlapping_slices(const fs::path& folder, const std::string& slice) {
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+    if (entry.path().extension() == extension && groth16::slices_overlap(slice, entry.path().stem().native()))
+      fs::remove(entry);
+  }
+}
 
 }  // namespace
 
@@ -58,6 +67,7 @@ void PreparedStore::write(const CircuitFacts& facts, const groth16::AnyKey& key,
   const std::scoped_lock lock(writing_);
   try {
     fs::create_directories(folder_);
+    if (facts.device) drop_overlapping_slices(folder_, facts.fingerprint);
     shrink_to(limit_bytes_ - bytes);
     // Filling the disk, only to fail, would fail the fetches that share it too.
     if (const std::uint64_t free = fs::space(folder_).available; free / 2 < bytes)

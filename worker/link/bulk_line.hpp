@@ -28,13 +28,16 @@ class BulkLine {
   /// Calls `body` again, on a new connection, whenever it throws Unreachable.
   void persist(const std::function<void(rpc::Channel&)>& body, const std::stop_token& stop);
 
+  /// Hold it for an upload: the coordinator takes one at a time from a worker.
+  [[nodiscard]] std::mutex& upload_turn() { return upload_turn_; }
+
   [[nodiscard]] std::uint64_t transferred_bytes() const { return transferred_; }
 
  private:
   [[nodiscard]] std::shared_ptr<rpc::Channel> connection();
 
   const Enrolment& enrolment_;
-  std::mutex mutex_;
+  std::mutex mutex_, upload_turn_;
   std::shared_ptr<rpc::Channel> channel_;
   std::atomic<std::uint64_t> transferred_ = 0;
 };

@@ -43,11 +43,21 @@ class Uploader final : public Prover {
   Uploader(Supply& supply, std::uint32_t public_signals) : supply_(supply), public_signals_(public_signals) {}
 
   [[nodiscard]] Proved prove(const Witness& witness) override {
-    const PackedBytes input(std::get<PackedWitness>(witness), public_signals_);
+    try {
+      return {upload({std::get<PackedWitness>(witness), public_signals_}).encode()};
+    } catch (const Error& error) {
+      // Whatever the coordinator says, the input is not at fault.
+      throw environment_error(std::string("a witness could not be uploaded: ") + error.what(), error.hint());
+    }
+  }
+
+ private:
+  SharedWitness upload(const PackedBytes& input) {
     Manifest manifest{input.size()};
     while (manifest.chunks.size() * chunk_bytes < input.size())
       manifest.chunks.push_back(sha256(input.chunk(manifest.chunks.size())));
     const BlobRef blob = manifest.ref();
+    const std::scoped_lock turn(supply_.line().upload_turn());
     supply_.line().persist(
         [&](rpc::Channel& channel) {
           std::deque<std::future<rpc::Result>> sent;
@@ -65,10 +75,9 @@ class Uploader final : public Prover {
           channel.call(rpc::EndUpload{{}, blob.digest});
         },
         supply_.closing());
-    return {SharedWitness{blob, input.digest()}.encode()};
+    return {blob, input.digest()};
   }
 
- private:
   Supply& supply_;
   std::uint32_t public_signals_;
 };

@@ -88,7 +88,7 @@ impl ChunkWriter {
             push_leb128(&mut self.chunk, coefficient.into());
         }
         self.rows += 1;
-        if self.rows % (3 * CHUNK_ROWS) == 0 {
+        if self.rows.is_multiple_of(3 * CHUNK_ROWS) {
             self.close_chunk();
         }
     }

@@ -53,7 +53,7 @@ impl<'a> Packer<'a> {
             self.list(value);
         }
         self.packed += 1;
-        if self.packed % 64 == 0 {
+        if self.packed.is_multiple_of(64) {
             self.close_block();
         }
     }
@@ -76,7 +76,7 @@ impl<'a> Packer<'a> {
 
     /// The bytes that the witness takes.
     pub fn finish(mut self) -> Result<usize> {
-        if self.packed % 64 != 0 {
+        if !self.packed.is_multiple_of(64) {
             self.close_block();
         }
         ensure!(
