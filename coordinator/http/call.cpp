@@ -31,7 +31,8 @@ Seconds Call::duration(const std::string& name, Seconds longest) const {
 void Call::authenticate() {
   constexpr std::string_view scheme = "bearer ";
   std::string_view secret = request.header("authorization");
-  if (lower_case(secret.substr(0, scheme.size())) != scheme) {
+  if (lower_case(secret.substr(0, scheme.size())) != scheme ||
+      secret.find_last_not_of(" \t") < scheme.size()) {
     throw Refusal(401, "this route needs the header Authorization: Bearer TOKEN",
                   "`proofmill token create NAME --role ROLE` makes one");
   }
@@ -79,7 +80,7 @@ void Call::relay(rpc::Verb verb, const std::string& subject) {
       [](Call& call, const rpc::Text& answer) { call.respond({200, answer.text + "\n"}); });
 }
 
-void Call::await(JobId job, std::uint64_t results, Step step) {
+void Call::await(JobId job, std::uint64_t results, Step step, std::optional<std::uint32_t> partition) {
   const Seconds wait = duration("wait", longest_wait);
   if (wait <= Seconds{}) {
     step(*this);
@@ -90,7 +91,8 @@ void Call::await(JobId job, std::uint64_t results, Step step) {
     call.authenticate();  // The token may have been revoked meanwhile.
     step(call);
   };
-  office.waiting_room.admit({job, results, steady_now() + wait, [self] { return self->line_->is_open(); },
+  office.waiting_room.admit({job, results, partition, token.name, steady_now() + wait,
+                             [self] { return self->line_->is_open(); },
                              [self, resume] { self->then(Duty::answering, resume); }});
 }
 

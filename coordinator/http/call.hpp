@@ -77,8 +77,9 @@ class Call : public std::enable_shared_from_this<Call> {
   /// Has the coordinator carry an order out, and answers with what it says.
   void relay(rpc::Verb verb, const std::string& subject);
 
-  /// Takes the step once the job has ended or has that many results, or `wait` is up.
-  void await(JobId job, std::uint64_t results, Step step);
+  /// Takes the step once the job has ended or has that many results or that partition's, or `wait` is up.
+  void await(JobId job, std::uint64_t results, Step step,
+             std::optional<std::uint32_t> partition = std::nullopt);
 
   /// Keeps a blob for as long as the call lasts.
   void hold(BlobHold blob) { blobs_.push_back(std::move(blob)); }

@@ -27,7 +27,8 @@ class Receiver : public std::enable_shared_from_this<Receiver> {
   /// The next piece is asked for only once this one is on the disk, so a slow disk slows the client.
   void read_on() {
     call_->line().read([self = shared_from_this()](Bytes piece) {
-      self->call_->then(Duty::receiving, [self, piece = std::move(piece)](Call& /*call*/) {
+      self->call_->then(Duty::receiving, [self, piece = std::move(piece)](Call& call) {
+        call.authenticate();  // The token may have been revoked meanwhile.
         piece.empty() ? self->finish() : self->take(piece);
       });
     });
@@ -49,7 +50,6 @@ class Receiver : public std::enable_shared_from_this<Receiver> {
   void finish() {
     if (form_) form_->finish();
     end_file();
-    call_->authenticate();  // The token may have been revoked meanwhile.
     upload_.finish(*call_);
   }
 

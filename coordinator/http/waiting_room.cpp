@@ -22,8 +22,11 @@ WaitingRoom::WaitingRoom(Readers& readers, Monitor& monitor)
 bool WaitingRoom::has_waited(Database& database, const Waiter& waiter) {
   return steady_now() >= waiter.until ||
          !database
-              .query("SELECT 1 FROM jobs WHERE id = ? AND ended IS NULL AND done + failed < ?", waiter.job,
-                     waiter.results)
+              .query(
+                  "SELECT 1 FROM jobs, tokens WHERE id = ?1 AND ended IS NULL AND done + failed < ?2 AND "
+                  "tokens.name = ?4 "
+                  "AND NOT EXISTS (SELECT 1 FROM results WHERE job = ?1 AND partition = ?3)",
+                  waiter.job, waiter.results, waiter.partition, waiter.token)
               .next();
 }
 

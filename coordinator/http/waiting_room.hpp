@@ -13,7 +13,9 @@ class WaitingRoom {
  public:
   struct Waiter {
     JobId job{};
-    std::uint64_t results = 0;  ///< It waits for this many, or for the job's end.
+    std::uint64_t results = 0;               ///< It waits for this many, or for the job's end.
+    std::optional<std::uint32_t> partition;  ///< Or for this one's result.
+    std::string token;                       ///< Or for this token to be revoked.
     TimePoint until;
     std::function<bool()> is_wanted;
     std::function<void()> wake;  ///< It must not block.

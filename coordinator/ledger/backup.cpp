@@ -215,6 +215,7 @@ BackupTotals restore_backup(const std::string& backup, const std::string& destin
                             const std::function<void(const std::string&)>& adjust) {
   const auto files = read_manifest(backup);
   StagedFolder folder(destination);
+  make_private_folder(folder.path() / "state");
   for (const auto& [name, hash] : files) {
     const fs::path path = backup / name;
     if (folder.copy(DiskFile::open_to_read(path), name) != hash)

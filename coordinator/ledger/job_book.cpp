@@ -91,22 +91,23 @@ std::optional<JobId> JobBook::find_repeated(const std::string& name, const Diges
       "give this one another --id");
 }
 
-bool JobBook::answer_repeat(const Submission& submission, const rpc::Reply& reply) const {
-  const auto earlier = find_repeated(submission.job, submission.content());
+bool JobBook::answer_repeat(const std::string& name, const Digest& content, const rpc::Reply& reply) const {
+  const auto earlier = find_repeated(name, content);
   if (earlier) reply(view::job(context_.database, *earlier));
   return earlier.has_value();
 }
 
 void JobBook::submit(Submission submission, const rpc::Reply& reply) {
-  if (answer_repeat(submission, reply)) return;
+  const Digest content = submission.content();
+  if (answer_repeat(submission.job, content, reply)) return;
   const auto circuit = circuits_.require(submission.circuit);
   check_submission(submission, *circuit);
   require_room(submission.inputs.size());
   const bool is_slow = joins_results(circuit->spec.system);
-  auto split = [this, &store = context_.blobs, circuit, reply, content = submission.content(),
+  const auto request = std::make_shared<Submission>(std::move(submission));
+  auto split = [this, &store = context_.blobs, circuit, reply, content, request,
                 room = is_slow ? room_for(circuit->spec, nodes_.visits()) : FarmRoom{},
-                blobs = hold_blobs(submission, context_.blobs),
-                request = std::make_shared<Submission>(std::move(submission))]() -> SideWork::Sequel {
+                blobs = hold_blobs(*request, context_.blobs)]() -> SideWork::Sequel {
     return [=, this, held = split_submission(*request, blobs, *circuit, room, store)] {
       accept(std::move(*request), content, circuit, reply);
     };
@@ -180,6 +181,9 @@ void JobBook::accept(Submission submission, const Digest& content,
 void JobBook::retry(const std::string& failed, const std::string& name, const rpc::Reply& reply) {
   const JobId id = find(failed);
   if (name == failed) throw bad_input("a retry is a new job, and needs an id of its own");
+  // A repeat is known by the job that it retries, whose inputs may have gone since.
+  const Digest content = sha256(std::as_bytes(std::span(&id, 1)));
+  if (answer_repeat(name, content, reply)) return;
   Database& database = context_.database;
   if (!database.query("SELECT 1 FROM jobs WHERE id = ? AND state = ?", id, JobState::failed).next())
     throw bad_input(fmt::format("job {} has not failed, so there is nothing to retry", failed),
@@ -205,7 +209,6 @@ void JobBook::retry(const std::string& failed, const std::string& name, const rp
   submission.job = name;
   submission.deadline = {};
   drop_unused_blobs(submission);
-  if (answer_repeat(submission, reply)) return;
 
   // The circuit may have been added again to mend it. The inputs were packed for the first one's shape.
   const auto latest = circuits_.named(submission.circuit);
@@ -219,7 +222,6 @@ void JobBook::retry(const std::string& failed, const std::string& name, const rp
                          ? std::vector<BlobHold>{}
                          : split_submission(submission, hold_blobs(submission, context_.blobs), *circuit, {},
                                             context_.blobs);
-  const Digest content = submission.content();
   accept(std::move(submission), content, circuit, reply);
 }
 

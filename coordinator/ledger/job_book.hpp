@@ -28,7 +28,8 @@ class JobBook {
 
  private:
   void reopen(const Rows& row);
-  [[nodiscard]] bool answer_repeat(const Submission& submission, const rpc::Reply& reply) const;
+  [[nodiscard]] bool answer_repeat(const std::string& name, const Digest& content,
+                                   const rpc::Reply& reply) const;
   void require_room(std::size_t partitions) const;
 
   /// `content` is that of the request before it was split.

@@ -70,7 +70,9 @@ Plan fresh_plan(std::span<const Slot> slots, std::uint32_t count) {
   }
   std::vector<Slot> chosen(slots.begin(), slots.end());
   const double cost = cost_of(Share::even(0, count));
-  std::ranges::stable_sort(chosen, {}, [&](const Slot& slot) { return slot.busy + slot.proof * cost; });
+  std::ranges::sort(chosen, {}, [&](const Slot& slot) {
+    return std::tuple(slot.busy + slot.proof * cost, slot.node, slot.device);
+  });
   chosen.resize(count);
   std::ranges::sort(chosen, {}, [](const Slot& slot) { return std::pair(slot.node, slot.device); });
   const std::vector<double> fractions = balance(chosen);

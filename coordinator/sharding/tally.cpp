@@ -68,6 +68,7 @@ void search(Tally& tally, const PublicSignals& signals) {
   const Stopwatch watch;
   for (Choice& choice : list_choices(tally.shards)) {
     std::vector<std::span<const std::byte>> sums;
+    sums.reserve(choice.size());
     for (std::size_t shard = 0; shard < choice.size(); ++shard)
       sums.emplace_back(tally.shards[shard][choice[shard]].result);
     const auto proof = groth16::add_partial_sums(tally.curve, sums);

@@ -28,7 +28,7 @@ bool has_mulx_adx() noexcept {
 bool has_ifma() noexcept {
 #ifdef __x86_64__
   __builtin_cpu_init();
-  return static_cast<bool>(__builtin_cpu_supports("avx512ifma"));
+  return __builtin_cpu_supports("avx512ifma");
 #else
   return false;
 #endif

@@ -12,6 +12,7 @@ constexpr TimePoint now{};
 
 std::vector<Slot> slots_with_times(const std::vector<double>& times) {
   std::vector<Slot> slots;
+  slots.reserve(times.size());
   for (const double time : times)
     slots.push_back({.node = NodeId{static_cast<std::uint32_t>(slots.size())}, .proof = Seconds{time}});
   return slots;

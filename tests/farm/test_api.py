@@ -172,6 +172,35 @@ def test_an_idempotency_key_gives_one_job_for_each_token_even_after_a_crash(farm
     assert farm.ask("jobs")["total"] == 2
 
 
+def test_a_repeat_finds_its_job_after_the_inputs_and_the_circuit_have_gone(unstarted):
+    farm = unstarted.start(keep_failed_inputs="5s").add()
+    api, circuit_blobs = Api(farm, "admin"), farm.blobs()
+    keyed = {"circuit": "chain", "body": b'{"a": 13}', "headers": {"Idempotency-Key": "first"}}
+    farm.worker("a")
+    failed = api("submitJob", wait="2m", **keyed)["id"]
+    again = {"headers": {"Idempotency-Key": "again"}, "wait": "2m"}
+    retry = api("retryJob", failed, **again)["id"]
+    until(lambda: farm.blobs() == circuit_blobs, "the inputs to be deleted")
+    assert api("retryJob", failed, **again)["id"] == retry
+    farm.ask("circuit", "remove", "chain")
+    api.call("submitJob", **keyed).refuses(409, failed)
+
+
+def test_a_wait_for_one_file_ends_with_its_input_and_not_with_the_job(farm, tmp_path):
+    api = Api(farm, "submit")
+    endless = tmp_path / "endless.json"
+    endless.write_text('{"a": 666}')
+    job = api.submit(endless, *farm.witnesses(1))["id"]
+    queued = api("listPartitions", job)["partitions"]
+    assert [(entry["index"], entry["input"]) for entry in queued] == [(0, "endless.json"), (1, "0.wtns")]
+    api.call("getFile", job, 7, "proof.json", wait="10m").refuses(404)
+    api.call("getFile", job, 1, "prof.json", wait="10m").refuses(404)
+    waiting = api.begin("getFile", job, 1, "public.json", wait="10m")
+    farm.worker("a")
+    assert waiting().status == 200
+    assert api("getJob", job)["state"] == "running"
+
+
 def test_a_submitter_sees_only_its_own_jobs(farm):
     mine, other = Api(farm, "submit", "mine"), Api(farm, "submit", "other")
     own = mine.submit(*farm.witnesses(1))["id"]
@@ -200,11 +229,11 @@ def test_a_token_is_stored_hashed_and_ends_when_it_is_revoked(farm):
         assert secret.encode() not in text and bytes.fromhex(secret) not in text
 
     job = api.submit(*farm.witnesses(1))["id"]
-    waiting = api.begin("getJob", job, wait="2m")
+    waiting = api.begin("getJob", job, wait="10m")
     succeeds(farm.run("token", "revoke", "shop"))
     api.call("getToken").refuses(401, "revoked")
-    farm.ask("cancel", job)
     waiting().refuses(401)
+    farm.ask("cancel", job)
     fails(farm.run("token", "revoke", "shop"), 2, "no token")
     assert Api(farm, "submit", "shop")("getJob", job)["state"] == "cancelled"
 

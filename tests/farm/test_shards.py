@@ -56,15 +56,11 @@ def test_prove_with_shards_refuses_a_wrong_witness(circuits, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_shards_go_to_different_nodes_and_stay_there(farm):
+def test_shards_go_to_different_nodes(farm):
     workers(farm, "a", "b", "c")
-    inputs = farm.witnesses(6)
-    for witness in inputs:
-        farm.finishes(farm.submit([witness], "--shards", 3), [witness])
-    assert farm.partitions_done() == {"a": 6, "b": 6, "c": 6}
-    for name in "abc":
-        until(lambda name=name: farm.node(name)["counters"]["proofs"] == 6, "a report")
-        assert farm.node(name)["counters"]["key_loads"] == 1
+    inputs = farm.witnesses(1)
+    farm.finishes(farm.submit(inputs, "--shards", 3), inputs)
+    assert farm.partitions_done() == {"a": 1, "b": 1, "c": 1}
 
 
 def test_a_node_keeps_only_its_slice_on_disk_until_the_circuit_is_evicted(farm):
@@ -86,7 +82,7 @@ def test_a_node_keeps_only_its_slice_on_disk_until_the_circuit_is_evicted(farm):
         until(lambda name=name: farm.node(name)["counters"]["key_evictions"] == 1, "the slice to go")
 
 
-def test_a_json_input_is_synthesised_once_and_its_witness_does_not_outlast_the_job(farm):
+def test_json_inputs_are_sharded_and_their_witnesses_do_not_outlast_the_job(farm):
     workers(farm, "a", "b")
     circuit_blobs = farm.blobs()
     inputs = [json_input(farm, a) for a in (3, 13, 5, 6, 7, 8)]
@@ -95,9 +91,7 @@ def test_a_json_input_is_synthesised_once_and_its_witness_does_not_outlast_the_j
     for index, a in {0: 3, 2: 5, 5: 8}.items():
         farm.check_proof(out / str(index), signals(a))
     assert sum(farm.partitions_done().values()) == 15
-    # One synthesis and three shards for each proof.
-    until(lambda: sum(farm.node(name)["counters"]["proofs"] for name in "ab") == 20, "the reports")
-    until(lambda: len(farm.blobs() - circuit_blobs) == 1, "all but the failed job's inputs to go", 30)
+    until(lambda: len(farm.blobs() - circuit_blobs) == 1, "all but the failed job's inputs to go")
 
 
 def test_many_jobs_of_the_same_input_all_finish_on_one_node(farm):

@@ -112,6 +112,21 @@ Json partition_json(std::int64_t partition, const char* state, Json index = {}, 
           {"input", std::move(input)}, {"node", std::move(node)}, {"cause", std::move(cause)}};
 }
 
+/// The inputs of a job that still has them. Those of a large job would take too long to read for each
+/// request.
+std::vector<Input> read_inputs(Database& database, JobId id, const JobRow& job) {
+  constexpr std::uint64_t most = 10'000;
+  if (job.partitions > most) return {};
+  Rows row = database.query("SELECT submission FROM submissions WHERE job = ?", id);
+  return row.next() ? rpc::submission_from_bytes(row.bytes(0)).inputs : std::vector<Input>{};
+}
+
+Json waiting_json(std::int64_t partition, const char* state, const std::vector<Input>& inputs) {
+  if (inputs.empty()) return partition_json(partition, state);
+  const Input& input = inputs.at(static_cast<std::size_t>(partition));
+  return partition_json(partition, state, input.place, input.name);
+}
+
 Json running_json(Database& database, std::int64_t partition, const Monitor::Holder& holder) {
   Rows node = database.query("SELECT name FROM nodes WHERE id = ?", holder.node);
   return partition_json(partition, "running", or_null(holder.place), or_null(holder.input),
@@ -129,6 +144,7 @@ void list_partitions(Call& call) {
   const auto is_wanted = [&](const char* state) { return !wanted || *wanted == state; };
   const std::uint64_t limit = call.number("limit");
   const char* const unheld = is_open ? "queued" : "dropped";
+  const std::vector<Input> inputs = read_inputs(*database, id, job);
 
   std::int64_t partition = read_cursor(call, 0);
   Rows rows = database->query(
@@ -148,7 +164,7 @@ void list_partitions(Call& call) {
                holder != holders.end()) {
       if (is_wanted("running")) list.push_back(running_json(*database, partition, holder->second));
     } else if (is_wanted(unheld)) {
-      list.push_back(partition_json(partition, unheld));
+      list.push_back(waiting_json(partition, unheld, inputs));
     }
   }
   Json next;
@@ -181,7 +197,7 @@ Json read_results(Database& database, JobId id, const JobRow& job, std::uint64_t
        page.size() < limit && signals < max_page_signals && rows.next(); ++seen) {
     if (!is_joined || !rows.is_null(6)) signals += page.emplace_back(read_result(rows)).signals.size();
   }
-  std::ranges::stable_sort(page, {}, &PartitionResult::place);
+  std::ranges::sort(page, {}, &PartitionResult::place);
   Json list = Json::array();
   for (const PartitionResult& result : page) list.push_back(result_json(result, job.curve));
   return list;
@@ -269,9 +285,27 @@ void send_file(Call& call) {
                                           : circom::format_signals(result.signals)});
 }
 
+/// The partition of the input that is asked for. Throws at once for a file that the open job will never have.
+std::optional<std::uint32_t> find_partition(const Call& call, Database& database, JobId id) {
+  const JobRow job = read_job(database, id);
+  const auto index = read_count(call.text("index"));
+  if (job.state != JobState::open || (joins_results(job.system) && index == 0)) return std::nullopt;
+  const std::string file = call.text("file");
+  if (joins_results(job.system) || !index || (file != "proof.json" && file != "public.json"))
+    throw no_such_file(call);
+  const std::vector<Input> inputs = read_inputs(database, id, job);
+  if (inputs.empty()) return static_cast<std::uint32_t>(*index);
+  const auto input = std::ranges::find(inputs, static_cast<std::uint64_t>(*index), &Input::place);
+  if (input == inputs.end()) throw no_such_file(call);
+  return static_cast<std::uint32_t>(input - inputs.begin());
+}
+
 void get_file(Call& call) {
-  const JobId id = require_job(call, *call.office.readers.lease(), call.text("id"));
-  call.await(id, until_the_end, send_file);
+  auto database = call.office.readers.lease();
+  const JobId id = require_job(call, *database, call.text("id"));
+  const auto partition = find_partition(call, *database, id);
+  database.reset();
+  call.await(id, until_the_end, send_file, partition);
 }
 
 }  // namespace

@@ -56,7 +56,11 @@ class Gatherer {
     if (submission_.inputs.empty())
       throw bad_input("the body holds no input",
                       "send a file as the body, or several as a form's `input` fields");
-    if (first_fault_ && unreadable_ == submission_.inputs.size()) throw Error(*first_fault_);
+    if (first_fault_ && unreadable_ == submission_.inputs.size()) {
+      const bool is_cut = std::string_view(first_fault_->what()).find("cut short") != std::string_view::npos;
+      throw Error(first_fault_->kind(), first_fault_->what(),
+                  is_cut ? "with curl, send it by --data-binary: -d cuts it" : first_fault_->hint());
+    }
     store_bundle(call);
     return std::move(submission_);
   }
@@ -157,6 +161,16 @@ void submit_job(Call& call) {
   if (call.find("deadline") && submission.deadline <= Seconds{})
     throw bad_input("deadline must be more than zero");
   const auto database = call.office.readers.lease();
+  if (database
+          ->query("SELECT 1 FROM jobs WHERE name = ?1 AND circuit_name = ?2 AND NOT EXISTS (SELECT 1 FROM "
+                  "circuits WHERE name = ?2)",
+                  submission.job, submission.circuit)
+          .next()) {
+    throw Refusal(409,
+                  fmt::format("this Idempotency-Key made the job {}, whose circuit has since been removed",
+                              submission.job),
+                  "/v1/jobs/" + submission.job + " shows it");
+  }
   Rows row = database->query("SELECT spec FROM circuits WHERE id = ?",
                              require_circuit(*database, submission.circuit));
   [[maybe_unused]] const bool has_row = row.next();
