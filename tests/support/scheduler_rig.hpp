@@ -117,7 +117,9 @@ class SchedulerRig {
   void work(NodeId id, Worker& worker) {
     scheduler.node_reported(id, worker.report, now);
     scheduler.test_judged(id, worker.passes_tests, now);
-    std::ranges::stable_sort(worker.held, std::greater{}, &decision::Assign::priority);
+    std::ranges::sort(worker.held, [](const decision::Assign& a, const decision::Assign& b) {
+      return std::pair(b.priority, a.attempt) < std::pair(a.priority, b.attempt);
+    });
     for (auto next = worker.held.begin(); next != worker.held.end(); ++next) {
       const decision::Assign attempt = *next;
       const Deed deed = worker.script(attempt.partition);
