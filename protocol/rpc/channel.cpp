@@ -7,8 +7,10 @@
 
 #include "protocol/rpc/capped_stream.hpp"
 #include "protocol/rpc/codec.hpp"
+#include "protocol/rpc/kj_log.hpp"
 #include "protocol/rpc/mailbox.hpp"
 #include "protocol/rpc/transport.hpp"
+#include "protocol/sockets.hpp"
 
 namespace proofmill::rpc {
 namespace {
@@ -36,20 +38,32 @@ struct Dialled {
   const BufferedStream* beneath;
 };
 
+/// Tries each address in turn, and fails as the last does.
+kj::Promise<kj::Own<kj::AsyncIoStream>> connect(kj::LowLevelAsyncIoProvider& io,
+                                                std::span<const SocketAddress> addresses) {
+  auto connected = kj::evalNow([&] {
+    Descriptor socket = open_socket(addresses.front());
+    return io.wrapConnectingSocketFd(socket.get(), addresses.front().get(), addresses.front().size)
+        .then([socket = std::move(socket)](kj::Own<kj::AsyncIoStream> plain) mutable {
+          return plain.attach(std::move(socket));
+        });
+  });
+  if (addresses.size() == 1) return connected;
+  return connected.catch_(
+      [&io, addresses](kj::Exception&& /*exception*/) { return connect(io, addresses.subspan(1)); });
+}
+
 Dialled dial(kj::AsyncIoContext& io, kj::TlsContext& tls, const std::string& address) {
-  auto dialled =
-      io.provider->getNetwork()
-          .parseAddress(address.c_str())
-          .then([](kj::Own<kj::NetworkAddress> found) { return found->connect().attach(kj::mv(found)); })
-          .then([&tls](kj::Own<kj::AsyncIoStream> plain) {
-            auto buffered = kj::heap<BufferedStream>(kj::mv(plain));
-            BufferedStream* const buffer = buffered;
-            return tls.wrapClient(kj::mv(buffered), coordinator_name)
-                .then([buffer](kj::Own<kj::AsyncIoStream> secured) {
-                  buffer->gather_writes();
-                  return Dialled{kj::mv(secured), buffer};
-                });
-          });
+  const std::vector<SocketAddress> addresses = resolve(address);
+  auto dialled = connect(*io.lowLevelProvider, addresses).then([&tls](kj::Own<kj::AsyncIoStream> plain) {
+    auto buffered = kj::heap<BufferedStream>(kj::mv(plain));
+    BufferedStream* const buffer = buffered;
+    return tls.wrapClient(kj::mv(buffered), coordinator_name)
+        .then([buffer](kj::Own<kj::AsyncIoStream> secured) {
+          buffer->gather_writes();
+          return Dialled{kj::mv(secured), buffer};
+        });
+  });
   return io.provider->getTimer().timeoutAfter(handshake_timeout, kj::mv(dialled)).wait(io.waitScope);
 }
 
@@ -64,6 +78,11 @@ Expired explain_expiry(const Credentials& credentials, const std::string& addres
   return Expired{
       "a certificate has expired by the clock of this host or of " + address + ", and not by the other's",
       "set both clocks"};
+}
+
+std::exception_ptr unreachable(const std::string& address, std::string_view cause) {
+  return std::make_exception_ptr(
+      Unreachable(fmt::format("cannot reach the coordinator at {}: {}", address, cause)));
 }
 
 std::exception_ptr explain(const kj::Exception& exception, const Credentials& credentials,
@@ -82,8 +101,7 @@ std::exception_ptr explain(const kj::Exception& exception, const Credentials& cr
     return std::make_exception_ptr(Stranger(fmt::format(
         "the server at {} and these credentials are not of one farm: {}", address, plain_cause(exception))));
   }
-  return std::make_exception_ptr(
-      Unreachable(fmt::format("cannot reach the coordinator at {}: {}", address, plain_cause(exception))));
+  return unreachable(address, plain_cause(exception));
 }
 
 }  // namespace
@@ -185,12 +203,16 @@ Channel::Channel(const Dialling& dialling, Port port, ChannelEvents events)
   std::future<void> connected = started.get_future();
   thread_ =
       std::jthread([this, dialling, events = std::move(events), started = std::move(started)]() mutable {
+        KjLog log;
         kj::Maybe<kj::AsyncIoContext> context;
         kj::Own<Line> line;
         try {
           line = kj::heap<Line>(context.emplace(kj::setupAsyncIo()), *this, dialling, events.on_request);
         } catch (const kj::Exception& exception) {
           started.set_exception(explain(exception, dialling.credentials, address_));
+          return;
+        } catch (const Error& error) {
+          started.set_exception(unreachable(address_, error.what()));
           return;
         }
         line_ = line;

@@ -3,6 +3,8 @@
 #include <future>
 
 #include "protocol/rpc/codec.hpp"
+#include "protocol/rpc/kj_log.hpp"
+#include "protocol/sockets.hpp"
 
 namespace proofmill::rpc {
 
@@ -12,7 +14,8 @@ Acceptor::Acceptor(kj::AsyncIoContext& io, const std::string& address,
     : timer_(io.provider->getTimer()),
       take_(std::move(take)),
       make_room_(std::move(make_room)),
-      receiver_(io.provider->getNetwork().parseAddress(address.c_str()).wait(io.waitScope)->listen()),
+      socket_(listen_on(address)),
+      receiver_(io.lowLevelProvider->wrapListenSocketFd(socket_.get())),
       accepting_(accept_next().eagerlyEvaluate(nullptr)) {}
 
 kj::Promise<void> Acceptor::accept_next() {
@@ -33,14 +36,17 @@ std::jthread listen_on_thread(const std::shared_ptr<Mailbox>& mailbox, const std
   std::promise<void> started;
   std::future<void> listening = started.get_future();
   std::jthread thread([mailbox, &address, &listen, started = std::move(started)]() mutable {
+    KjLog log;
     std::optional<kj::AsyncIoContext> io;
     std::shared_ptr<void> listener;
     try {
       listener = listen(io.emplace(kj::setupAsyncIo()));
     } catch (const kj::Exception& exception) {
-      started.set_exception(std::make_exception_ptr(environment_error(
-          "cannot listen on " + address + ": " + plain_cause(exception),
-          "`listen` in the coordinator's config must be an address of this host, with free ports")));
+      started.set_exception(std::make_exception_ptr(
+          environment_error("cannot listen on " + address + ": " + plain_cause(exception))));
+      return;
+    } catch (const Error&) {
+      started.set_exception(std::current_exception());
       return;
     }
     started.set_value();

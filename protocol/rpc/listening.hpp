@@ -1,6 +1,6 @@
 #pragma once
 
-// What the coordinator's servers share: a thread with an event loop, and a port on it.
+// What a server of the farm runs on: a thread with an event loop, and a port on it.
 
 // clang-format off
 #include "protocol/rpc/capnp_base.hpp"
@@ -33,6 +33,7 @@ class Acceptor {
   kj::Timer& timer_;
   std::function<void(kj::AuthenticatedStream)> take_;
   std::function<void(const kj::Exception&)> make_room_;
+  Descriptor socket_;
   kj::Own<kj::ConnectionReceiver> receiver_;
   kj::Promise<void> accepting_;
 };

@@ -1,0 +1,31 @@
+#pragma once
+
+// TCP sockets for the event loops. kj's own would refuse peers in 240.0.0.0/4, which some clusters give to
+// their pods, and its filter cannot be widened.
+
+#include <sys/socket.h>
+
+#include <string>
+#include <vector>
+
+#include "base/descriptor.hpp"
+
+namespace proofmill {
+
+struct SocketAddress {
+  sockaddr_storage storage{};
+  socklen_t size = 0;
+
+  [[nodiscard]] const sockaddr* get() const { return reinterpret_cast<const sockaddr*>(&storage); }
+};
+
+/// The addresses of "HOST:PORT" or "[IPv6]:PORT", best first. Throws if there is none. It may wait for DNS.
+[[nodiscard]] std::vector<SocketAddress> resolve(const std::string& address);
+
+/// A socket of the address's family that never blocks, and sends without delay.
+[[nodiscard]] Descriptor open_socket(const SocketAddress& address);
+
+/// Listens on the first address of "HOST:PORT", or throws an error that names it.
+[[nodiscard]] Descriptor listen_on(const std::string& address);
+
+}  // namespace proofmill
