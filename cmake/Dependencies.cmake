@@ -2,6 +2,7 @@ find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(TBB REQUIRED)
+find_package(Boost 1.81 CONFIG REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(tomlplusplus REQUIRED)
@@ -11,6 +12,7 @@ find_package(OpenSSL 3 REQUIRED)
 enable_language(C)  # Cap'n Proto looks for libatomic with a C program.
 find_package(CapnProto REQUIRED)
 find_library(HWLOC_LIBRARY hwloc REQUIRED)
+find_library(SECCOMP_LIBRARY seccomp REQUIRED)
 find_package(wabt REQUIRED)
 
 # CAF ships no CMake config. Only its core is linked: actors stay inside one process.

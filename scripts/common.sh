@@ -22,9 +22,9 @@ need_packages() {
     fi
     as_root=(sudo)
   fi
-  # Two scripts may run at once, and apt does not wait its turn.
+  # Two scripts may run at once, and apt does not wait its turn. One version of Boost would replace another.
   flock scripts/common.sh "${as_root[@]}" apt-get update -qq
-  flock scripts/common.sh "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+  flock scripts/common.sh "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-remove --no-install-recommends "${missing[@]}" >/dev/null
 }
 
 # need_circom: puts circom2 and snarkjs on the PATH, at the versions in package-lock.json.

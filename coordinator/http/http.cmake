@@ -2,10 +2,7 @@
 
 # prometheus-cpp's own CMake config asks for curl and a web server, which its core does not use.
 find_library(PROMETHEUS_CORE_LIBRARY prometheus-cpp-core REQUIRED)
-# Loading a shared kj-http would slow the start of every command.
-find_library(KJ_HTTP_LIBRARY NAMES libkj-http.a kj-http REQUIRED)
-target_link_libraries(proofmill_coordinator
-  PRIVATE ${KJ_HTTP_LIBRARY} CapnProto::kj-tls CapnProto::capnp OpenSSL::Crypto ${PROMETHEUS_CORE_LIBRARY})
+target_link_libraries(proofmill_coordinator PRIVATE Boost::headers OpenSSL::SSL ${PROMETHEUS_CORE_LIBRARY})
 
 # The description and the dashboard become string literals.
 file(GLOB embedded CONFIGURE_DEPENDS http/openapi.json http/dashboard/*.html http/dashboard/*.css

@@ -113,7 +113,8 @@ class HttpGateway final : public Gateway {
       try {
         office_.observer.sample();
         if (TlsIdentity latest = read_identity(); latest != identity_) {
-          server_.present(identity_ = std::move(latest));
+          server_.present(latest);
+          identity_ = std::move(latest);
           log_at(LogLevel::info, {}, "the HTTP API has a new certificate");
         }
         faults = 0;

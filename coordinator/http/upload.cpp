@@ -21,6 +21,9 @@ class Receiver : public std::enable_shared_from_this<Receiver> {
       form_.emplace(
           *boundary, [this](const MultipartReader::Part& part) { begin(part); },
           [this](std::string_view bytes) { write(std::as_bytes(std::span(bytes))); });
+    } else if (call.request.length > 0) {
+      begin({upload_.plain_field});
+      check_size(0);
     }
   }
 
@@ -59,8 +62,16 @@ class Receiver : public std::enable_shared_from_this<Receiver> {
     current_.emplace(part.field, name.substr(0, max_input_name_bytes), make_spool(*call_));
   }
 
+  /// A body that is one file may have said how large it will be.
+  void check_size(std::uint64_t bytes) const {
+    const std::uint64_t announced = form_ ? 0 : call_->request.length.value_or(0);
+    if (current_ && upload_.check_size) upload_.check_size(*current_, std::max(bytes, announced));
+  }
+
   void write(std::span<const std::byte> bytes) const {
-    if (current_) append(current_->file, bytes);
+    if (!current_) return;
+    append(current_->file, bytes);
+    check_size(current_->file.size());
   }
 
   void end_file() {

@@ -21,6 +21,9 @@ struct Upload {
   std::uint64_t max_bytes = 0;
   std::function<void(Call&, UploadedFile)> take;
   Call::Step finish;
+
+  /// If set, throws unless a file that starts with what has been written so far may have that many bytes.
+  std::function<void(const UploadedFile&, std::uint64_t bytes)> check_size;
 };
 
 /// Passes each file of the body to `take` as it ends, and then calls `finish`, all as Duty::receiving.

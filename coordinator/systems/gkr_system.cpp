@@ -112,8 +112,7 @@ class LayeredCircuit final : public OpenCircuit {
   /// The coordinator chains each message's blocks, so that a long message is split like anything else.
   [[nodiscard]] Split split_messages(const std::string& name, std::span<const std::byte> text,
                                      const FarmRoom& room, BlobStore& store) const {
-    // No more than this can have a proof that fits an output.
-    if (const std::uint64_t most = std::min<std::uint64_t>(2 * max_joined_bytes, memory_bytes_ / 16);
+    if (const std::uint64_t most = std::min<std::uint64_t>(max_messages_bytes, memory_bytes_ / 16);
         text.size() > most) {
       throw bad_input(fmt::format("{} has {}, and a job takes at most {} of messages", name,
                                   format_bytes(text.size()), format_bytes(most)),

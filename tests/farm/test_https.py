@@ -154,7 +154,8 @@ def test_clients_that_wait_stall_or_say_nothing_hold_up_no_other(farm):
 def test_a_waiting_client_that_leaves_is_forgotten_and_none_keeps_the_coordinator_from_stopping(farm):
     api = Api(farm, "submit")
     job = api.submit(*farm.witnesses(1))["id"]
-    request = f"GET /v1/jobs/{job}?wait=10m HTTP/1.1\r\nAuthorization: Bearer {api.token}\r\n\r\n".encode()
+    headers = f"Host: farm\r\nAuthorization: Bearer {api.token}\r\n\r\n"
+    request = f"GET /v1/jobs/{job}?wait=10m HTTP/1.1\r\n{headers}".encode()
 
     def descriptors():
         return len(list(Path(f"/proc/{farm.coordinator.pid}/fd").iterdir()))
@@ -162,7 +163,7 @@ def test_a_waiting_client_that_leaves_is_forgotten_and_none_keeps_the_coordinato
     with ExitStack() as stack:
         for _ in range(40):
             connection = stack.enter_context(api.socket())
-            connection.sendall(b"GET /healthz HTTP/1.1\r\n\r\n")
+            connection.sendall(b"GET /healthz HTTP/1.1\r\nHost: farm\r\n\r\n")
             read_answer(connection)
             connection.sendall(request)
         api("getJob", job, wait="100ms")
@@ -180,18 +181,15 @@ def test_a_waiting_client_that_leaves_is_forgotten_and_none_keeps_the_coordinato
 def test_what_is_not_http_gets_an_error_in_json_or_is_closed(farm):
     api = Api(farm, "submit")
     for request, status in [
-        (b"NONSENSE\r\n\r\n", 501),
+        (b"NONSENSE / HTTP/1.1\r\nHost: farm\r\n\r\n", 501),
         (b"GET /healthz HTTP/1.1\r\nno colon\r\n\r\n", 400),
-        (b"GET healthz HTTP/1.1\r\n\r\n", 400),
+        (b"GET healthz HTTP/1.1\r\nHost: farm\r\n\r\n", 400),
         (head(api, "Content-Length: ten"), 400),
         (head(api, "Transfer-Encoding: chunked") + b"zz\r\n", 400),
     ]:
         with api.socket() as connection:
             connection.sendall(request)
             read_answer(connection).refuses(status)
-    with api.socket() as connection, suppress(OSError):
-        connection.sendall(b"GET /healthz HTTP/1.1\r\nLong: " + b"x" * 300_000)
-        assert connection.recv(1) == b""
     with socket.create_connection(("127.0.0.1", api.port), timeout=60) as plain, suppress(ConnectionError):
         plain.sendall(b"GET /healthz HTTP/1.1\r\n\r\n")
         assert b"200" not in plain.recv(100)

@@ -6,6 +6,7 @@ set(parsers
   cli/farm/config cli/farm/config_file cli/farm/http_config
   coordinator/cuzk/access coordinator/ledger/backup coordinator/simulator/scenario
   coordinator/http/router coordinator/http/wire/message coordinator/http/wire/multipart
+  coordinator/http/wire/request_reader
   coordinator/timeline/analysis coordinator/timeline/card_analysis coordinator/timeline/event_line
   coordinator/timeline/log coordinator/timeline/log_reader
   proofs/json_document proofs/packed_witness

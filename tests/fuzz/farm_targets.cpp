@@ -4,6 +4,7 @@
 #include "coordinator/http/call.hpp"
 #include "coordinator/http/embedded.hpp"
 #include "coordinator/http/wire/multipart.hpp"
+#include "coordinator/http/wire/request_reader.hpp"
 #include "coordinator/ledger/backup.hpp"
 #include "coordinator/timeline/log_reader.hpp"
 #include "coordinator/timeline/views.hpp"
@@ -40,6 +41,46 @@ void read_http_target(Input input) {
     if (const auto& range = parameter->second.range)
       require(std::cmp_less_equal(std::stoull(value), range->second), "a number is in its range");
   }
+}
+
+/// The target and the body of each whole request, up to the first that is refused or cut short.
+std::vector<std::string> split_requests(std::string_view text, std::size_t piece) {
+  http::RequestReader reader;
+  const auto feed = [&] {
+    refuse_unless(!text.empty());
+    reader.feed(text.substr(0, piece));
+    text.remove_prefix(std::min(piece, text.size()));
+  };
+  std::vector<std::string> found;
+  const auto read_request = [&] {
+    std::optional<http::Request> request = reader.read_head();
+    for (; !request; request = reader.read_head()) feed();
+    Bytes body;
+    while (!reader.read_body(body, SIZE_MAX)) feed();
+    require(request->length.value_or(body.size()) == body.size(), "a body has the length that was announced");
+    found.insert(found.end(), {request->target, std::string(text_of(body))});
+  };
+  while (accepts(read_request)) reader.next_request();
+  return found;
+}
+
+void read_http_requests(Input input) {
+  const auto whole = split_requests(text_of(input), input.size());
+  require(whole == split_requests(text_of(input), 1 + input.size() % 7),
+          "requests are split alike in whatever pieces they come");
+  refuse_unless(!whole.empty());
+}
+
+Seeds http_request_seeds() {
+  Seeds seeds;
+  for (const std::string_view text : {"GET https://farm/healthz HTTP/1.0\r\n\r\n\r\nPUT / HTTP/1.1\r\nHost: "
+                                      "a\r\nContent-Length: 2\r\n\r\n{}",
+                                      "POST / HTTP/1.1\r\nHost: a\r\nTransfer-Encoding: "
+                                      "chunked\r\n\r\n2;a=\"b\"\r\n{}\r\n0\r\nA: b\r\n\r\n"}) {
+    const Input bytes = std::as_bytes(std::span(text));
+    seeds.emplace_back(bytes.begin(), bytes.end());
+  }
+  return seeds;
 }
 
 /// A Content-Type, a newline and a body.
@@ -105,6 +146,7 @@ Seeds backup_manifest_seeds() {
 
 const Targets targets{
     {"http_target", 20'000, read_http_target},
+    {"http_requests", 10'000, read_http_requests, http_request_seeds},
     {"multipart", 10'000, read_multipart},
     {"filecoin_request", 10'000, read_filecoin_request},
     {"timeline", 3'000, read_timeline},

@@ -13,13 +13,12 @@
 #include "base/file_error.hpp"
 #include "base/input_file.hpp"
 #include "base/text.hpp"
+#include "protocol/size_limits.hpp"
 #include "worker/synthesis/helper/exchange.hpp"
 #include "worker/synthesis/helper/pool.hpp"
 
 namespace proofmill {
 namespace {
-
-constexpr std::uint64_t max_file_bytes = std::uint64_t{1} << 30;
 
 /// Opening cannot be cancelled, so its limit is its own: a minute, and a second for each MiB.
 Seconds opening_time(std::uint64_t file_bytes) { return Seconds{60 + (file_bytes >> 20)}; }
@@ -49,9 +48,9 @@ ProgramFile open_file(const std::string& path, const std::string& name) {
   const InputFile input(path);
   const std::span<const std::byte> content = input.bytes();
   check_magic({reinterpret_cast<const char*>(content.data()), content.size()}, name);
-  if (content.size() > max_file_bytes) {
+  if (content.size() > max_program_bytes) {
     throw bad_input(fmt::format("{} has {}, and the limit for a witness program is {}", name,
-                                format_bytes(content.size()), format_bytes(max_file_bytes)));
+                                format_bytes(content.size()), format_bytes(max_program_bytes)));
   }
   struct stat status{};
   const bool is_regular = stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode);

@@ -1,4 +1,5 @@
 #include "base/text.hpp"
+#include "coordinator/http/input_limits.hpp"
 #include "coordinator/http/routes/lookup.hpp"
 #include "coordinator/http/upload.hpp"
 #include "coordinator/ledger/views.hpp"
@@ -56,7 +57,7 @@ void put_circuit(Call& call) {
   const auto finish = [files](Call& received) {
     received.then(Duty::checking, [files](Call& checker) { add_circuit(checker, *files); });
   };
-  receive(call, {"key", max_blob_bytes, take, finish});
+  receive(call, {"key", max_blob_bytes, take, finish, check_circuit_file_size});
 }
 
 void list_circuits(Call& call) {

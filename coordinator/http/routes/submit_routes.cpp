@@ -3,11 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstring>
 
 #include "base/duration_text.hpp"
 #include "base/input_file.hpp"
 #include "base/text.hpp"
+#include "coordinator/http/input_limits.hpp"
+#include "coordinator/http/input_syntax.hpp"
 #include "coordinator/http/routes/lookup.hpp"
 #include "coordinator/http/upload.hpp"
 #include "coordinator/queue_full.hpp"
@@ -27,6 +28,8 @@ class Gatherer {
  public:
   Gatherer(Submission submission, CircuitSpec circuit)
       : submission_(std::move(submission)), circuit_(std::move(circuit)) {}
+
+  [[nodiscard]] const CircuitSpec& circuit() const { return circuit_; }
 
   void add(Call& call, const UploadedFile& file) {
     if (file.field != "input")
@@ -88,15 +91,15 @@ class Gatherer {
 
   void pack(const Call& call, const UploadedFile& file, Input& input) {
     if (file.file.size() == 0) throw bad_input(file.name + " is empty");
-    const InputFile content(file.path());
-    const bool has_magic = content.bytes().size() >= 4 && std::memcmp(content.bytes().data(), "wtns", 4) == 0;
-    if (has_magic || file.name.ends_with(".wtns")) {
+    if (is_witness(file)) {
       const PackedWitness witness =
           circom::WtnsFile(file.path(), circuit_.shape, circuit_.name).synthesise({}).packed();
       const PublicSignals signals = witness.public_signals(circuit_.shape.public_signals);
       input.kind = Input::Kind::packed;
       add_range(call, input, std::as_bytes(std::span(signals)), witness.bytes());
     } else if (circuit_.program) {
+      check_input_syntax(file.file, file.name);
+      const InputFile content(file.path());
       input.kind = Input::Kind::json;
       add_range(call, input, {}, content.bytes());
     } else {
@@ -182,7 +185,10 @@ void submit_job(Call& call) {
     const std::string id = whole.submission.job;
     ask_for_job(receiver, std::move(whole), id);
   };
-  receive(call, {"input", call.office.options.max_job_bytes, take, finish});
+  const auto check_size = [gatherer](const UploadedFile& file, std::uint64_t bytes) {
+    check_input_size(gatherer->circuit(), file, bytes);
+  };
+  receive(call, {"input", call.office.options.max_job_bytes, take, finish, check_size});
 }
 
 void retry_job(Call& call) {

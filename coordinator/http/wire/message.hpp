@@ -16,7 +16,7 @@ namespace proofmill::http {
 struct Request {
   std::string method;
   std::string target;                          ///< The path and the query, as they were sent.
-  std::map<std::string, std::string> headers;  ///< By their names in lower case.
+  std::map<std::string, std::string> headers;  ///< By names in lower case. Repeats are joined by commas.
   std::optional<std::uint64_t> length;         ///< Of the body, unless that comes in chunks.
 
   /// Empty if there is none.
@@ -56,8 +56,6 @@ class Refusal : public Error {
 
 /// Inside a `catch`: the same for the exception in flight.
 [[nodiscard]] Response current_error_response();
-
-[[nodiscard]] const char* status_text(unsigned status);
 
 /// A name as one segment of a path.
 [[nodiscard]] std::string percent_encode(std::string_view name);

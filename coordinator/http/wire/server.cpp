@@ -1,23 +1,41 @@
 #include "coordinator/http/wire/server.hpp"
 
-// clang-format off
-#include "protocol/rpc/capnp_base.hpp"
-// clang-format on
-
 #include <fmt/chrono.h>
-#include <kj/compat/http.h>
-#include <kj/compat/tls.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
-#include <openssl/err.h>
 
 #include <atomic>
+#include <boost/asio/as_tuple.hpp>
+#include <boost/asio/co_spawn.hpp>
+#include <boost/asio/detached.hpp>
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/post.hpp>
+#include <boost/asio/ssl/context.hpp>
+#include <boost/asio/ssl/stream.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <boost/asio/use_awaitable.hpp>
+#include <boost/asio/write.hpp>
+#include <boost/beast/http/status.hpp>
 #include <list>
+#include <mutex>
+#include <thread>
 
-#include "protocol/rpc/listening.hpp"
+#include "base/log.hpp"
+#include "base/time.hpp"
+#include "coordinator/http/wire/request_reader.hpp"
+#include "protocol/sockets.hpp"
 
 namespace proofmill::http {
 namespace {
+
+namespace asio = boost::asio;
+using namespace std::chrono_literals;
+using Tcp = asio::ip::tcp;
+using IoError = boost::system::system_error;
+
+/// An operation that is awaited with this returns its error, and throws none.
+constexpr auto without_throwing = asio::as_tuple(asio::use_awaitable);
 
 constexpr std::size_t max_connections = 4'096;
 
@@ -25,297 +43,394 @@ constexpr std::size_t max_connections = 4'096;
 /// cannot keep a client out.
 constexpr std::size_t max_strangers = 1'024;
 
+constexpr std::size_t tls_record_bytes = 16 << 10;
 constexpr std::size_t piece_bytes = 128 << 10;
-constexpr kj::Duration piece_timeout = 60 * kj::SECONDS;
-constexpr kj::Duration handshake_timeout = 10 * kj::SECONDS;
 
-kj::StringPtr to_kj(const std::string& text) { return {text.c_str(), text.size()}; }
+constexpr Seconds handshake_timeout = 10s;
+constexpr Seconds head_timeout = 15s;
+constexpr Seconds idle_timeout = 75s;
+constexpr Seconds piece_timeout = 60s;
 
-kj::Own<kj::TlsContext> make_tls(const TlsIdentity& identity) {
-  const kj::TlsKeypair pair{kj::TlsPrivateKey(to_kj(identity.key)),
-                            kj::TlsCertificate(to_kj(identity.chain))};
-  kj::TlsContext::Options options;
-  options.useSystemTrustStore = false;
-  options.minVersion = kj::TlsVersion::TLS_1_2;
-  options.defaultKeypair = pair;
-  return kj::heap<kj::TlsContext>(options);
+/// A client that has closed its sending side still gets an answer that comes within this time.
+constexpr Seconds half_closed_timeout = 5s;
+
+// After a connection's last answer, for how long its client may go on sending, and may be silent.
+constexpr Seconds linger_timeout = 30s;
+constexpr Seconds linger_silence_timeout = 5s;
+
+std::shared_ptr<asio::ssl::context> make_tls(const TlsIdentity& identity) {
+  auto tls = std::make_shared<asio::ssl::context>(asio::ssl::context::tls_server);
+  SSL_CTX_set_min_proto_version(tls->native_handle(), TLS1_2_VERSION);
+  SSL_CTX_set_cipher_list(tls->native_handle(), "ECDHE+AESGCM:ECDHE+CHACHA20");
+  // A request may hold a secret input, which must not stay for as long as its connection does.
+  SSL_CTX_set_options(tls->native_handle(), SSL_OP_CLEANSE_PLAINTEXT);
+  try {
+    tls->use_certificate_chain(asio::buffer(identity.chain));
+    tls->use_private_key(asio::buffer(identity.key), asio::ssl::context::pem);
+  } catch (const IoError& error) {
+    throw bad_input("the HTTP API's certificate cannot be used: " + error.code().message());
+  }
+  return tls;
 }
 
-/// What the connections share. kj's own errors leave as JSON too.
-struct Site final : kj::HttpServerErrorHandler, kj::HttpServerCallbacks {
-  Site(kj::Timer& clock, std::shared_ptr<rpc::Mailbox> box, Server::Handler handle)
-      : timer(clock), mailbox(std::move(box)), handler(std::move(handle)) {}
+/// The status line and the headers.
+std::string head_of(Response& response, bool is_last) {
+  auto& headers = response.headers;
+  headers.emplace("Content-Type", response.type);
+  headers.emplace("Content-Length", std::to_string(response.body.size()));
+  headers.emplace("Cache-Control", "no-store");
+  headers.emplace("X-Content-Type-Options", "nosniff");
+  headers.emplace("Content-Security-Policy", "default-src 'none'; frame-ancestors 'none'");
+  headers.emplace("Date", fmt::format("{:%a, %d %b %Y %H:%M:%S} GMT", fmt::gmtime(std::time(nullptr))));
+  if (is_last) headers.emplace("Connection", "close");
+  const std::string_view reason =
+      boost::beast::http::obsolete_reason(boost::beast::http::int_to_status(response.status));
+  std::string head = fmt::format("HTTP/1.1 {} {}\r\n", response.status, reason);
+  for (const auto& [name, value] : headers) head += fmt::format("{}: {}\r\n", name, value);
+  return head + "\r\n";
+}
 
-  kj::Promise<void> send(Response response, kj::HttpService::Response& out, bool is_last) {
-    auto kept = kj::heap<Response>(std::move(response));
-    kj::HttpHeaders headers(table);
-    headers.set(kj::HttpHeaderId::CONTENT_TYPE, to_kj(kept->type));
-    kept->headers.emplace("Cache-Control", "no-store");
-    kept->headers.emplace("X-Content-Type-Options", "nosniff");
-    kept->headers.emplace("Content-Security-Policy", "default-src 'none'; frame-ancestors 'none'");
-    kept->headers.emplace("Date",
-                          fmt::format("{:%a, %d %b %Y %H:%M:%S} GMT", fmt::gmtime(std::time(nullptr))));
-    for (const auto& [name, value] : kept->headers) headers.add(to_kj(name), to_kj(value));
-    closing = is_last;
-    const std::string& text = kept->body;
-    auto body = out.send(kept->status, status_text(kept->status), headers, text.size());
-    if (text.empty()) return kj::READY_NOW;
-    const kj::Duration limit = piece_timeout * static_cast<std::int64_t>(1 + text.size() / piece_bytes);
-    return timer.timeoutAfter(limit, body->write(text.data(), text.size()))
-        .attach(kj::mv(body), kj::mv(kept));
-  }
-
-  bool shouldClose() override { return closing; }
-
-  kj::Promise<void> handleClientProtocolError(kj::HttpHeaders::ProtocolError error,
-                                              kj::HttpService::Response& out) override {
-    return send(error_response(Refusal(error.statusCode, error.description.cStr())), out, true);
-  }
-
-  kj::Promise<void> handleApplicationError(kj::Exception exception,
-                                           kj::Maybe<kj::HttpService::Response&> out) override {
-    ERR_clear_error();
-    KJ_IF_MAYBE (unsent, out) {
-      if (exception.getType() == kj::Exception::Type::OVERLOADED)
-        return send(error_response(Refusal(408, "the request's body came too slowly")), *unsent, true);
-      if (exception.getType() != kj::Exception::Type::DISCONNECTED)
-        return send(error_response(Refusal(400, "the request's body is not framed as HTTP/1.1 asks")),
-                    *unsent, true);
-    }
-    return kj::READY_NOW;
-  }
-
-  kj::Timer& timer;
-  std::shared_ptr<rpc::Mailbox> mailbox;
-  Server::Handler handler;
-  kj::HttpHeaderTable table;
-  std::list<std::uint64_t> strangers;  ///< Connections, oldest first.
-  bool closing = false;
-};
-
-/// One client's connection, which carries a request at a time.
-class Connection final : public kj::HttpService {
+/// The way into the event loop from other threads, which may outlive the loop.
+class Inbox {
  public:
-  Connection(Site& site, std::uint64_t id) : site_(site), id_(id) { distrust(); }
-  KJ_DISALLOW_COPY(Connection);
-  ~Connection() {
-    if (place_) site_.strangers.erase(*place_);
+  explicit Inbox(asio::io_context& loop) : loop_(&loop) {}
+
+  /// The task is dropped once this is closed.
+  void post(std::function<void()> task) {
+    const std::scoped_lock lock(mutex_);
+    if (loop_ != nullptr) asio::post(*loop_, std::move(task));
   }
 
-  kj::Own<kj::AsyncIoStream> stream;
-
-  /// Nothing reads from a client that waits for its answer, so only the kernel knows that it has gone.
-  [[nodiscard]] bool is_abandoned() {
-    if (place_) return false;
-    tcp_info info{};
-    unsigned size = sizeof info;
-    stream->getsockopt(IPPROTO_TCP, TCP_INFO, &info, &size);
-    return info.tcpi_state != TCP_ESTABLISHED;
-  }
-
-  kj::Promise<void> request(kj::HttpMethod method, kj::StringPtr url, const kj::HttpHeaders& headers,
-                            kj::AsyncInputStream& body, Response& out) override {
-    Request request{kj::str(method).cStr(), url.cStr()};
-    headers.forEach([&](kj::StringPtr name, kj::StringPtr value) {
-      request.headers.emplace(lower_case(name.cStr()), value.cStr());
-    });
-    KJ_IF_MAYBE (length, body.tryGetLength()) request.length = *length;
-    auto [answered, answer] = kj::newPromiseAndFulfiller<http::Response>();
-    auto exchange = kj::heap<Exchange>(*this, request, body, kj::mv(answer));
-    site_.handler(std::move(request), exchange->line());
-    return answered
-        .then([this, &out, &current = *exchange](http::Response response) {
-          return site_.send(std::move(response), out, current.end_reading());
-        })
-        .attach(kj::mv(exchange));
+  void close() {
+    const std::scoped_lock lock(mutex_);
+    loop_ = nullptr;
   }
 
  private:
-  class Exchange;
+  std::mutex mutex_;
+  asio::io_context* loop_;
+};
 
-  /// Other threads reach the exchange through the mailbox, for as long as it lasts.
-  struct Handle final : Line, std::enable_shared_from_this<Handle> {
-    template <class Task>
-    void post(Task task) {
-      mailbox->post([self = shared_from_this(), task = std::move(task)]() mutable {
-        if (Exchange* const current = self->exchange) task(*current);
+class Connection;
+using Connections = std::list<Connection*>;
+
+/// What the connections share.
+struct Site {
+  Server::Handler handler;
+  std::shared_ptr<Inbox> inbox;
+  Connections strangers, trusted;  ///< Each open connection is in one, oldest first.
+};
+
+/// One client's connection, which carries a request at a time.
+class Connection {
+ public:
+  Connection(Site& site, Tcp::socket socket, asio::ssl::context& tls)
+      : site_(site), stream_(std::move(socket), tls), wake_(stream_.get_executor()) {
+    move_to(&site_.strangers);
+  }
+  Connection(const Connection&) = delete;
+  Connection& operator=(const Connection&) = delete;
+  ~Connection() {
+    detach_line();
+    move_to(nullptr);
+  }
+
+  static asio::awaitable<void> serve(std::unique_ptr<Connection> self) {
+    try {
+      self->expire_in(handshake_timeout);
+      co_await self->stream_.async_handshake(asio::ssl::stream_base::server, asio::use_awaitable);
+      self->expire_in(head_timeout);
+      for (bool goes_on = true; goes_on;) goes_on = co_await self->answer_request();
+    } catch (const IoError&) {
+      self->detach_line();
+    }
+    co_await self->linger();
+  }
+
+  /// Without a word to the client.
+  void close() {
+    move_to(nullptr);
+    boost::system::error_code ignored;
+    std::ignore = socket().close(ignored);
+    wake_.cancel();
+  }
+
+  /// Ends a read or a write that is overdue, or a wait whose client has gone.
+  void enforce_deadline(TimePoint now) {
+    if (now < deadline_) return;
+    if (boost::system::error_code ignored; !is_waiting_) {
+      std::ignore = socket().cancel(ignored);
+    } else if (is_abandoned()) {
+      close();
+    }
+  }
+
+ private:
+  /// Other threads reach the connection through the inbox, for as long as the request lasts.
+  struct RequestLine final : Line, std::enable_shared_from_this<RequestLine> {
+    RequestLine(std::shared_ptr<Inbox> way_in, Connection* own) : inbox(std::move(way_in)), connection(own) {}
+
+    void post(std::function<void(Connection&)> task) {
+      inbox->post([self = shared_from_this(), task = std::move(task)] {
+        Connection* const current = self->connection;
+        if (current == nullptr || !current->socket().is_open()) return;
+        task(*current);
+        current->wake_.cancel();
       });
     }
-    void respond(http::Response response) override {
-      post([response = std::move(response)](auto& to) mutable { to.respond(std::move(response)); });
+    void respond(Response response) override {
+      post([response = std::move(response)](Connection& to) mutable {
+        if (!to.response_) to.response_ = std::move(response);
+      });
     }
     void read(std::function<void(Bytes)> take) override {
-      post([take = std::move(take)](auto& to) mutable { to.read(std::move(take)); });
+      post([take = std::move(take)](Connection& to) mutable { to.take_ = std::move(take); });
     }
     void trust(std::shared_ptr<void> permit) override {
-      post([permit = std::move(permit)](auto& to) mutable { to.trust(std::move(permit)); });
+      post([permit = std::move(permit)](Connection& to) mutable {
+        to.permit_ = std::move(permit);
+        to.move_to(&to.site_.trusted);
+      });
     }
-    [[nodiscard]] bool is_open() const override { return exchange != nullptr; }
+    [[nodiscard]] bool is_open() const override { return connection != nullptr; }
 
-    std::shared_ptr<rpc::Mailbox> mailbox;
-    std::atomic<Exchange*> exchange = nullptr;
+    std::shared_ptr<Inbox> inbox;
+    std::atomic<Connection*> connection;
   };
 
-  class Exchange {
-   public:
-    Exchange(Connection& connection, const Request& request, kj::AsyncInputStream& body,
-             kj::Own<kj::PromiseFulfiller<http::Response>> answer)
-        : connection_(connection),
-          body_(body),
-          answer_(kj::mv(answer)),
-          owes_continue_(lower_case(request.header("expect")) == "100-continue"),
-          is_last_(lower_case(request.header("connection")) == "close"),
-          is_read_(request.length == 0) {
-      handle_->mailbox = connection.site_.mailbox;
-      handle_->exchange = this;
-    }
-    KJ_DISALLOW_COPY(Exchange);
-    ~Exchange() {
-      handle_->exchange = nullptr;
-      connection_.distrust();
-    }
+  [[nodiscard]] Tcp::socket& socket() { return stream_.next_layer(); }
+  void expire_in(Seconds time) { deadline_ = steady_now() + time; }
 
-    [[nodiscard]] std::shared_ptr<Line> line() const { return handle_; }
+  void move_to(Connections* list) {
+    if (list_ != nullptr) list_->erase(place_);
+    list_ = list;
+    if (list_ != nullptr) place_ = list_->insert(list_->end(), this);
+  }
 
-    void respond(http::Response response) { answer_->fulfill(std::move(response)); }
-
-    void trust(std::shared_ptr<void> permit) {
-      permit_ = std::move(permit);
-      if (const auto place = std::exchange(connection_.place_, std::nullopt))
-        connection_.site_.strangers.erase(*place);
-    }
-
-    /// A client that asked is told to send its body only now, so a refusal saves it the upload.
-    void read(std::function<void(Bytes)> take) {
-      if (!answer_->isWaiting()) return;
-      constexpr std::string_view go_on = "HTTP/1.1 100 Continue\r\n\r\n";
-      kj::Promise<void> told = kj::READY_NOW;
-      if (std::exchange(owes_continue_, false)) told = connection_.stream->write(go_on.data(), go_on.size());
-      piece_.resize(std::clamp<std::uint64_t>(body_.tryGetLength().orDefault(piece_bytes), 1, piece_bytes));
-      auto filled = told.then([this] { return body_.tryRead(piece_.data(), piece_.size(), piece_.size()); });
-      reading_ = connection_.site_.timer.timeoutAfter(piece_timeout, kj::mv(filled))
-                     .then([this, take = std::move(take)](std::size_t count) {
-                       is_read_ = count == 0;
-                       piece_.resize(count);
-                       take(std::exchange(piece_, {}));
-                     })
-                     .eagerlyEvaluate([this](kj::Exception&& fault) { answer_->reject(kj::mv(fault)); });
-    }
-
-    /// Whether the connection can carry no further request.
-    [[nodiscard]] bool end_reading() {
-      reading_ = nullptr;
-      return is_last_ || !is_read_;
-    }
-
-   private:
-    Connection& connection_;
-    kj::AsyncInputStream& body_;
-    kj::Own<kj::PromiseFulfiller<http::Response>> answer_;
-    std::shared_ptr<Handle> handle_ = std::make_shared<Handle>();
-    std::shared_ptr<void> permit_;
-    bool owes_continue_, is_last_, is_read_;
-    Bytes piece_;
-    kj::Promise<void> reading_ = nullptr;
-  };
+  void detach_line() {
+    if (const auto line = std::exchange(line_, nullptr)) line->connection = nullptr;
+    take_ = nullptr;
+  }
 
   void distrust() {
-    if (place_) site_.strangers.erase(*place_);
-    place_ = site_.strangers.insert(site_.strangers.end(), id_);
+    permit_ = nullptr;
+    if (socket().is_open()) move_to(&site_.strangers);
+  }
+
+  /// Nothing reads from a client that waits for its answer, so only the kernel knows that it has gone.
+  [[nodiscard]] bool is_abandoned() {
+    tcp_info info{};
+    socklen_t size = sizeof info;
+    getsockopt(socket().native_handle(), IPPROTO_TCP, TCP_INFO, &info, &size);
+    return info.tcpi_state != TCP_ESTABLISHED;
+  }
+
+  /// Returns whether another request may follow.
+  asio::awaitable<bool> answer_request() {
+    bool is_last = true;
+    try {
+      Request request = co_await read_head();
+      line_ = std::make_shared<RequestLine>(site_.inbox, this);
+      site_.handler(std::move(request), line_);
+      co_await await_response();
+      is_last = !reader_.keeps_alive();
+    } catch (const Error& error) {
+      response_ = error_response(error);
+    }
+    detach_line();
+    Response response = std::exchange(response_, std::nullopt).value_or(Response());
+    co_await send(std::move(response), is_last);
+    distrust();
+    reader_.next_request();
+    expire_in(idle_timeout);
+    co_return !is_last;
+  }
+
+  asio::awaitable<Request> read_head() {
+    for (bool had_begun = false;;) {
+      if (auto request = reader_.read_head()) co_return std::move(*request);
+      if (reader_.has_begun() && !std::exchange(had_begun, true)) expire_in(head_timeout);
+      co_await feed_reader();
+    }
+  }
+
+  /// Meanwhile gives the handler each piece of the body that it asks for.
+  asio::awaitable<void> await_response() {
+    // A client that asked is told to send its body only when it is wanted, so a refusal saves it the upload.
+    bool owes_continue = reader_.expects_continue() && !reader_.is_complete();
+    while (!response_) {
+      if (!take_) {
+        co_await await_handler();
+        continue;
+      }
+      expire_in(piece_timeout);
+      if (std::exchange(owes_continue, false)) co_await write("HTTP/1.1 100 Continue\r\n\r\n");
+      Bytes piece;
+      while (!reader_.read_body(piece, piece_bytes)) co_await feed_reader();
+      std::exchange(take_, nullptr)(std::move(piece));
+    }
+  }
+
+  asio::awaitable<void> await_handler() {
+    if (!socket().is_open()) throw IoError(asio::error::operation_aborted);
+    expire_in(half_closed_timeout);
+    is_waiting_ = true;
+    wake_.expires_at(asio::steady_timer::time_point::max());
+    co_await wake_.async_wait(without_throwing);
+    is_waiting_ = false;
+  }
+
+  asio::awaitable<void> feed_reader() {
+    const auto [error, count] = co_await stream_.async_read_some(asio::buffer(record_), without_throwing);
+    const bool is_late = steady_now() >= deadline_;
+    if (is_late && reader_.has_begun()) throw Refusal(408, "the request came too slowly");
+    if (is_late && !error) throw IoError(asio::error::timed_out);
+    if (error) throw IoError(error);
+    reader_.feed({record_.data(), count});
+    OPENSSL_cleanse(record_.data(), count);
+  }
+
+  asio::awaitable<void> write(std::string_view bytes) {
+    for (; !bytes.empty(); bytes.remove_prefix(std::min(bytes.size(), piece_bytes))) {
+      expire_in(piece_timeout);
+      co_await asio::async_write(stream_, asio::buffer(bytes, piece_bytes), asio::use_awaitable);
+    }
+  }
+
+  asio::awaitable<void> send(Response response, bool is_last) {
+    std::string head = head_of(response, is_last);
+    std::string_view body = response.body;
+    if (reader_.is_head_method()) body = {};
+    if (body.size() <= tls_record_bytes) head += std::exchange(body, {});
+    co_await write(head);
+    co_await write(body);
+  }
+
+  /// RFC 9112, 9.6: closing over unread bytes would reset the connection, and the client could lose the
+  /// answer that says why it was refused. So this closes the sending side, and discards what still comes.
+  asio::awaitable<void> linger() {
+    distrust();
+    expire_in(linger_silence_timeout);
+    SSL_set_shutdown(stream_.native_handle(), SSL_RECEIVED_SHUTDOWN);  // Or it would wait for the client's.
+    co_await stream_.async_shutdown(without_throwing);
+    boost::system::error_code error;
+    std::ignore = socket().shutdown(Tcp::socket::shutdown_send, error);
+    for (const TimePoint end = steady_now() + linger_timeout; !error && steady_now() < end;) {
+      expire_in(linger_silence_timeout);
+      const auto outcome = co_await socket().async_read_some(asio::buffer(record_), without_throwing);
+      error = std::get<0>(outcome);
+    }
   }
 
   Site& site_;
-  std::uint64_t id_;
-  std::optional<std::list<std::uint64_t>::iterator> place_;
+  Connections* list_ = nullptr;
+  Connections::iterator place_;
+  asio::ssl::stream<Tcp::socket> stream_;
+  std::array<char, tls_record_bytes> record_{};
+  RequestReader reader_;
+  TimePoint deadline_ = steady_now() + handshake_timeout;
+
+  // Of the current request.
+  std::shared_ptr<RequestLine> line_;
+  std::shared_ptr<void> permit_;
+  std::function<void(Bytes)> take_;
+  std::optional<Response> response_;
+  asio::steady_timer wake_;  ///< It never expires, and is cancelled when the handler has done something.
+  bool is_waiting_ = false;  ///< For `wake_`.
 };
 
 }  // namespace
 
 class Server::Listener {
  public:
-  Listener(kj::AsyncIoContext& io, std::shared_ptr<rpc::Mailbox> mailbox, const std::string& address,
-           const TlsIdentity& identity, Handler handler)
-      : site_(io.provider->getTimer(), std::move(mailbox), std::move(handler)),
-        tls_(make_tls(identity)),
-        server_(site_.timer, site_.table,
-                [this](kj::AsyncIoStream& /*stream*/) {
-                  return kj::Own<kj::HttpService>(arriving_, kj::NullDisposer::instance);
-                },
-                // The grace lets a client that sends its body unasked finish, and so read why it was refused.
-                {.headerTimeout = 15 * kj::SECONDS,
-                 .pipelineTimeout = 75 * kj::SECONDS,
-                 .canceledUploadGracePeriod = 5 * kj::SECONDS,
-                 .canceledUploadGraceBytes = 256 << 20,
-                 .errorHandler = site_,
-                 .callbacks = site_}),
-        acceptor_(
-            io, address, [this](kj::AuthenticatedStream plain) { admit(kj::mv(plain.stream)); },
-            [this](const kj::Exception& /*exception*/) { make_room(); }),
-        sweeping_(sweep().eagerlyEvaluate(nullptr)) {}
+  Listener(const std::string& address, const TlsIdentity& identity, Handler handler)
+      : site_{std::move(handler)}, tls_(make_tls(identity)) {
+    const Descriptor listening = listen_on(address);
+    SocketAddress own{.size = sizeof own.storage};
+    getsockname(listening.get(), reinterpret_cast<sockaddr*>(&own.storage), &own.size);
+    acceptor_.assign(own.storage.ss_family == AF_INET6 ? Tcp::v6() : Tcp::v4(),
+                     fcntl(listening.get(), F_DUPFD_CLOEXEC, 0));
+    site_.inbox = std::make_shared<Inbox>(loop_);
+    asio::co_spawn(loop_, accept_connections(), asio::detached);
+    asio::co_spawn(loop_, enforce_deadlines(), asio::detached);
+    thread_ = std::jthread([this] { run(); });
+  }
+  Listener(const Listener&) = delete;
+  Listener& operator=(const Listener&) = delete;
+  ~Listener() {
+    site_.inbox->close();
+    loop_.stop();
+  }
 
-  void present(const TlsIdentity& identity) { tls_ = make_tls(identity); }
+  void present(const TlsIdentity& identity) {
+    site_.inbox->post([this, tls = make_tls(identity)] { tls_ = tls; });
+  }
 
  private:
-  struct Entry {
-    std::unique_ptr<Connection> connection;
-    kj::Promise<void> serving = nullptr;
-  };
+  void run() {
+    while (!loop_.stopped()) {
+      try {
+        loop_.run();
+      } catch (...) {
+        log_at(LogLevel::error, {}, "a task of the HTTP server failed: {}", current_error().what());
+      }
+    }
+  }
 
-  kj::Promise<void> sweep() {
-    return site_.timer.afterDelay(2 * kj::SECONDS).then([this] {
-      site_.mailbox->post([this] {
-        std::erase_if(connections_,
-                      [](const auto& entry) { return entry.second.connection->is_abandoned(); });
-      });
-      return sweep();
-    });
+  asio::awaitable<void> pause(std::chrono::milliseconds time) {
+    asio::steady_timer timer(loop_, time);
+    co_await timer.async_wait(without_throwing);
+  }
+
+  asio::awaitable<void> enforce_deadlines() {
+    for (;;) {
+      co_await pause(1s);
+      const TimePoint now = steady_now();
+      for (Connections* const list : std::array{&site_.strangers, &site_.trusted}) {
+        // A connection that closes leaves its list.
+        for (auto next = list->begin(); next != list->end();) (*next++)->enforce_deadline(now);
+      }
+    }
+  }
+
+  asio::awaitable<void> accept_connections() {
+    for (;;) {
+      try {
+        Tcp::socket socket(loop_);
+        co_await acceptor_.async_accept(socket, asio::use_awaitable);
+        admit(std::move(socket));
+        continue;
+      } catch (const std::exception&) {
+        make_room();  // Descriptors or memory have run out.
+      }
+      co_await pause(50ms);
+    }
   }
 
   void make_room() {
-    if (!site_.strangers.empty()) connections_.erase(std::uint64_t{site_.strangers.front()});
+    if (!site_.strangers.empty()) site_.strangers.front()->close();
   }
 
-  void admit(kj::Own<kj::AsyncIoStream> plain) {
-    if (site_.strangers.size() >= max_strangers || connections_.size() >= max_connections) make_room();
-    if (connections_.size() >= max_connections) return;
-    const std::uint64_t id = next_id_++;
-    Entry& entry = connections_[id];
-    entry.connection = std::make_unique<Connection>(site_, id);
-    entry.serving =
-        site_.timer
-            .timeoutAfter(handshake_timeout, kj::evalNow([&] { return tls_->wrapServer(kj::mv(plain)); }))
-            .then([this, connection = entry.connection.get()](kj::Own<kj::AsyncIoStream> secured) {
-              connection->stream = kj::mv(secured);
-              arriving_ = connection;
-              return server_.listenHttpCleanDrain(*connection->stream).ignoreResult();
-            })
-            .catch_([](kj::Exception&& /*exception*/) { ERR_clear_error(); })
-            .then([this, id] { site_.mailbox->post([this, id] { connections_.erase(id); }); })
-            .eagerlyEvaluate(nullptr);
+  void admit(Tcp::socket socket) {
+    const auto is_full = [this] { return site_.strangers.size() + site_.trusted.size() >= max_connections; };
+    if (site_.strangers.size() >= max_strangers || is_full()) make_room();
+    if (is_full()) return;
+    asio::co_spawn(loop_, Connection::serve(std::make_unique<Connection>(site_, std::move(socket), *tls_)),
+                   asio::detached);
   }
 
-  Site site_;
-  kj::Own<kj::TlsContext> tls_;
-  Connection* arriving_ = nullptr;
-  kj::HttpServer server_;
-  std::uint64_t next_id_ = 0;
-  std::map<std::uint64_t, Entry> connections_;
-  rpc::Acceptor acceptor_;
-  kj::Promise<void> sweeping_;
+  Site site_;  ///< Before the loop, whose end destroys the connections.
+  std::shared_ptr<asio::ssl::context> tls_;
+  asio::io_context loop_{1};
+  Tcp::acceptor acceptor_{loop_};
+  std::jthread thread_;
 };
 
 Server::Server(const std::string& address, const TlsIdentity& identity, Handler handler)
-    : mailbox_(std::make_shared<rpc::Mailbox>()),
-      thread_(rpc::listen_on_thread(mailbox_, address, [&](kj::AsyncIoContext& io) {
-        auto listener = std::make_shared<Listener>(io, mailbox_, address, identity, std::move(handler));
-        listener_ = listener.get();
-        return listener;
-      })) {}
+    : listener_(std::make_unique<Listener>(address, identity, std::move(handler))) {}
 
-Server::~Server() { mailbox_->close(); }
+Server::~Server() = default;
 
-void Server::present(TlsIdentity identity) {
-  mailbox_->post([listener = listener_, identity = std::move(identity)] { listener->present(identity); });
-}
+void Server::present(const TlsIdentity& identity) { listener_->present(identity); }
 
 }  // namespace proofmill::http

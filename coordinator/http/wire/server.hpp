@@ -5,15 +5,10 @@
 
 #include <functional>
 #include <memory>
-#include <thread>
 
 #include "base/buffer.hpp"
 #include "coordinator/http/wire/message.hpp"
 #include "coordinator/http/wire/tls_identity.hpp"
-
-namespace proofmill::rpc {
-class Mailbox;
-}
 
 namespace proofmill::http {
 
@@ -48,15 +43,13 @@ class Server {
   Server& operator=(const Server&) = delete;
   ~Server();
 
-  /// For connections from now on.
-  void present(TlsIdentity identity);
+  /// For connections from now on. Throws if TLS cannot use it.
+  void present(const TlsIdentity& identity);
 
  private:
   class Listener;
 
-  std::shared_ptr<rpc::Mailbox> mailbox_;
-  Listener* listener_ = nullptr;  ///< For tasks of the mailbox alone.
-  std::jthread thread_;
+  std::unique_ptr<Listener> listener_;
 };
 
 }  // namespace proofmill::http
