@@ -1,6 +1,6 @@
 #include "base/log.hpp"
 
-#include <spdlog/sinks/stdout_sinks.h>
+#include <spdlog/sinks/base_sink.h>
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
@@ -11,6 +11,7 @@
 #include <mutex>
 #include <utility>
 
+#include "base/standard_error.hpp"
 #include "base/text.hpp"
 
 namespace proofmill {
@@ -86,20 +87,18 @@ std::string text_value(std::string_view name) {
 }
 
 /// The logger is synchronous, so this runs on the thread that logs, inside its scopes.
-class Formatter final : public spdlog::formatter {
- public:
-  void format(const spdlog::details::log_msg& message, spdlog::memory_buf_t& out) override {
+class Sink final : public spdlog::sinks::base_sink<std::mutex> {
+ protected:
+  void sink_it_(const spdlog::details::log_msg& message) override {
     const std::scoped_lock lock(own_node_mutex);
     LogSubject subject = LogScope::current();
     if (subject.node.empty()) subject.node = own_node;
     const std::chrono::duration<double, std::milli> time = message.time.time_since_epoch();
-    out.append(log_line(chosen_format, time.count(), from_spdlog(message.level), subject,
-                        {message.payload.data(), message.payload.size()}));
+    write_standard_error(log_line(chosen_format, time.count(), from_spdlog(message.level), subject,
+                                  {message.payload.data(), message.payload.size()}));
   }
 
-  [[nodiscard]] std::unique_ptr<spdlog::formatter> clone() const override {
-    return std::make_unique<Formatter>();
-  }
+  void flush_() override {}
 };
 
 }  // namespace
@@ -118,8 +117,7 @@ LogSubject LogScope::current() {
 }
 
 void open_log() {
-  spdlog::set_default_logger(spdlog::stderr_logger_mt("proofmill"));
-  spdlog::set_formatter(std::make_unique<Formatter>());
+  spdlog::set_default_logger(std::make_shared<spdlog::logger>("proofmill", std::make_shared<Sink>()));
   set_log_level(LogLevel::warning);
 }
 

@@ -1,5 +1,6 @@
 #include "base/parallel.hpp"
 
+#include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 
@@ -7,7 +8,11 @@
 
 namespace proofmill {
 
-unsigned thread_count() { return static_cast<unsigned>(tbb::this_task_arena::max_concurrency()); }
+unsigned thread_count() {
+  const auto allowed = tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism);
+  return std::min(static_cast<unsigned>(tbb::this_task_arena::max_concurrency()),
+                  static_cast<unsigned>(allowed));
+}
 
 void parallel_ranges(std::size_t count, std::size_t grain,
                      const std::function<void(std::size_t, std::size_t)>& body) {

@@ -5,9 +5,12 @@
 #include <csignal>
 #include <cstdio>
 
+#include "base/cgroups.hpp"
 #include "base/file_error.hpp"
 #include "base/log.hpp"
+#include "base/standard_error.hpp"
 #include "base/text.hpp"
+#include "base/thread_limit.hpp"
 #include "cli/command.hpp"
 #include "worker/synthesis/witness_program.hpp"
 
@@ -38,6 +41,7 @@ void run(int count, const char* const* arguments) {
   // A closed pipe or a limit on file size should be an error with a cause, not a death by signal.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  if (const auto quota = cgroup_cores()) limit_threads(*quota);
 
   run_command_line(count, arguments);
   if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) throw file_error("write", "standard output");
@@ -50,7 +54,7 @@ int report(const Error& error) {
   }
   std::string text = "error: " + printable(error.what()) + "\n";
   if (!error.hint().empty()) text += "       " + printable(error.hint()) + "\n";
-  std::fputs(text.c_str(), stderr);
+  write_standard_error(text);
   return static_cast<int>(error.kind());
 }
 

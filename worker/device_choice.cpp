@@ -2,32 +2,15 @@
 
 #include <spdlog/spdlog.h>
 
-#include <algorithm>
 #include <charconv>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "gpu/cards.hpp"
 #include "proofs/cpu_engine.hpp"
+#include "worker/node_devices.hpp"
 
 namespace proofmill {
-namespace {
-
-std::vector<DeviceChoice> usable_devices() {
-  std::vector<DeviceChoice> devices;
-  // Card 0 is asked even when there is none, for the reason.
-  for (unsigned card = 0; card < std::max(1U, gpu::card_count()); ++card) {
-    if (const auto obstacle = gpu::why_unusable(card)) {
-      spdlog::info("not using cuda:{}: {}", card, *obstacle);
-    } else {
-      devices.push_back({DeviceChoice::Kind::cuda, card});
-    }
-  }
-  if (devices.empty()) devices.push_back({DeviceChoice::Kind::cpu, 0});
-  return devices;
-}
-
-}  // namespace
 
 DeviceChoice DeviceChoice::parse(std::string_view text) {
   if (text == "auto") return {Kind::automatic, 0};
@@ -64,17 +47,7 @@ std::shared_ptr<Engine> open_engine(DeviceChoice choice, const gpu::Tuning& tuni
 
 std::vector<std::shared_ptr<Engine>> open_engines(const std::vector<std::string>& devices,
                                                   const gpu::Tuning& tuning) {
-  std::vector<DeviceChoice> choices;
-  for (const std::string& device : devices) {
-    const DeviceChoice choice = DeviceChoice::parse(device);
-    if (choice.kind == DeviceChoice::Kind::automatic && devices.size() > 1)
-      throw bad_input("the device auto cannot stand beside others", "name each device, or only auto");
-    if (std::ranges::count(choices, choice) != 0)
-      throw bad_input("the device " + excerpt(device) + " is named twice");
-    choices.push_back(choice);
-  }
-  if (choices.empty() || choices.front().kind == DeviceChoice::Kind::automatic) choices = usable_devices();
-
+  const std::vector<DeviceChoice> choices = choose_devices(devices);
   std::vector<std::shared_ptr<Engine>> engines;
   engines.reserve(choices.size());
   for (const DeviceChoice& choice : choices) engines.push_back(open_engine(choice, tuning));

@@ -36,8 +36,8 @@ struct DeviceChoice {
 /// `choice` must be settled.
 [[nodiscard]] std::shared_ptr<Engine> open_engine(DeviceChoice choice, const gpu::Tuning& tuning = {});
 
-/// A node's engines, in the order named. `auto`, or an empty list, gives every usable card, or else the CPU.
-/// Throws if a named card cannot be used, or a device is named twice.
+/// A node's engines: one for each device that `choose_devices` gives for the names. Throws as that does, and
+/// if a named card cannot be used.
 [[nodiscard]] std::vector<std::shared_ptr<Engine>> open_engines(const std::vector<std::string>& devices,
                                                                 const gpu::Tuning& tuning = {});
 

@@ -9,8 +9,8 @@
 #include "cli/farm/self_test.hpp"
 #include "cli/farm/worker.hpp"
 #include "gpu/cards.hpp"
-#include "worker/device_choice.hpp"
 #include "worker/link/enrolment.hpp"
+#include "worker/node_devices.hpp"
 
 namespace proofmill::cli {
 namespace {
@@ -77,11 +77,10 @@ void check_coordinator(const ConfigFile& file, Findings& findings) {
 }
 
 void require_devices(const std::vector<std::string>& devices) {
-  for (const std::string& device : devices) {
-    const DeviceChoice choice = DeviceChoice::parse(device);
+  for (const DeviceChoice& choice : choose_devices(devices)) {
     if (choice.kind != DeviceChoice::Kind::cuda) continue;
     if (const auto obstacle = gpu::why_unusable(choice.card))
-      throw bad_input(fmt::format("it names {}, which cannot be used: {}", device, *obstacle),
+      throw bad_input(fmt::format("it names cuda:{}, which cannot be used: {}", choice.card, *obstacle),
                       "change `devices`");
   }
 }

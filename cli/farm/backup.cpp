@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "cli/farm/client.hpp"
 #include "cli/farm/config_edit.hpp"
+#include "cli/farm/listen_address.hpp"
 
 namespace proofmill::cli {
 namespace {
@@ -47,13 +48,13 @@ struct RestoreArguments {
   bool json = false;
 };
 
-void readdress(const std::string& config, const char* key, const RestoreArguments& arguments) {
+void readdress(const std::string& config, const std::string& key, const RestoreArguments& arguments) {
   const auto address = fs::exists(config) ? Settings::read(config).text(key) : std::nullopt;
   if (!address || (!arguments.host && !arguments.port)) return;
   const Endpoint old = Endpoint::parse(*address);
-  set_config_key(
-      config, key,
-      Endpoint{arguments.host.value_or(old.host), arguments.port.value_or(old.first_port)}.address());
+  const Endpoint moved{arguments.host.value_or(old.host), arguments.port.value_or(old.first_port)};
+  set_config_key(config, key,
+                 (key == "listen" && arguments.host ? listen_address_for(moved) : moved).address());
 }
 
 void settle_restored(const std::string& folder, const RestoreArguments& arguments) {

@@ -58,7 +58,7 @@ CoordinatorOptions read_coordinator_config(const ConfigFile& file) {
   const auto& [path, settings, role] = file;
   settings.allow({"version", "role", "listen", "state_dir", "lease", "stall", "ageing", "keep_jobs",
                   "keep_failed_inputs", "max_queued", "verifiers", "filecoin", "cuzk", "certificate_lifetime",
-                  "log_format", "log_level", "health_file", "http"});
+                  "log_format", "log_level", "health_file", "http", "cores"});
   CoordinatorOptions options{read_endpoint(settings, "listen")};
   SchedulerLimits& limits = options.limits;
   limits.lease = read_time(settings, "lease", limits.lease, Seconds(2));
@@ -87,11 +87,11 @@ CoordinatorOptions read_coordinator_config(const ConfigFile& file) {
 
 WorkerConfig read_worker_config(const ConfigFile& file) {
   const auto& [path, settings, role] = file;
-  settings.allow({"version",       "role",         "coordinator",    "join_token", "ca",
-                  "certificate",   "private_key",  "name",           "data_dir",   "devices",
-                  "circuits",      "memory",       "gpu_memory",     "cache_size", "prepared_size",
-                  "key_folders",   "witness_time", "witness_memory", "filecoin",   "timeline",
-                  "longest_proof", "log_format",   "log_level",      "health_file"});
+  settings.allow({"version",       "role",         "coordinator",    "join_token",  "ca",
+                  "certificate",   "private_key",  "name",           "data_dir",    "devices",
+                  "circuits",      "memory",       "gpu_memory",     "cache_size",  "prepared_size",
+                  "key_folders",   "witness_time", "witness_memory", "filecoin",    "timeline",
+                  "longest_proof", "log_format",   "log_level",      "health_file", "cores"});
   WorkerConfig config{{read_dialling(settings, path), settings.text("join_token").value_or(""),
                        settings.text("name").value_or("")}};
   LinkOptions& link = config.link;

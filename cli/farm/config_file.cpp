@@ -76,6 +76,7 @@ DaemonConfig read_daemon_config(const ConfigFile& file) {
   config.log_level = static_cast<LogLevel>(level - levels.begin());
 
   if (const auto path = settings.text("health_file")) config.health_file = beside(file.path, *path);
+  if (const auto cores = settings.integer("cores", 1, 65'536)) config.cores = static_cast<unsigned>(*cores);
   if (file.role == "worker")
     config.longest_proof = read_time(settings, "longest_proof", config.longest_proof, Seconds(1));
   return config;

@@ -9,6 +9,8 @@
 
 #include "base/file_error.hpp"
 #include "base/pause.hpp"
+#include "base/standard_error.hpp"
+#include "base/thread_limit.hpp"
 #include "cli/farm/client.hpp"
 
 namespace proofmill::cli {
@@ -31,10 +33,15 @@ Daemon::Daemon(const DaemonArguments& arguments)
   sigemptyset(&signals);
   sigaddset(&signals, SIGTERM);
   sigaddset(&signals, SIGINT);
+  // `nohup` ignores SIGHUP, and a signal that is blocked would arrive all the same.
+  if (struct sigaction hangup{}; sigaction(SIGHUP, nullptr, &hangup) == 0 && hangup.sa_handler != SIG_IGN)
+    sigaddset(&signals, SIGHUP);
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  queue_standard_error();
   listener_ = std::jthread([this, signals](const std::stop_token& ended) {
     for (int signal = 0; sigwait(&signals, &signal) == 0 && !ended.stop_requested();) {
-      if (!stopping_.request_stop()) _exit(128 + signal);
+      // A terminal that closes may send SIGHUP twice.
+      if (!stopping_.request_stop() && signal != SIGHUP) _exit(128 + signal);
     }
   });
 }
@@ -48,6 +55,7 @@ DaemonConfig Daemon::configure(const ConfigFile& file) const {
   DaemonConfig config = read_daemon_config(file);
   if (!has_format_) set_log_format(config.log_format);
   if (!is_verbose_) set_log_level(config.log_level);
+  if (config.cores) limit_threads(*config.cores);
   return config;
 }
 
@@ -62,6 +70,7 @@ void Daemon::restart() {
   for (std::string word; std::getline(command_line, word, '\0');) words.push_back(word);
   std::vector<char*> pointers(words.size() + 1);
   for (std::size_t i = 0; i < words.size(); ++i) pointers[i] = words[i].data();
+  flush_standard_error();
   execv("/proc/self/exe", pointers.data());
   throw file_error("run again", "/proc/self/exe");
 }

@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "cli/command.hpp"
 #include "cli/farm/config.hpp"
+#include "cli/farm/listen_address.hpp"
 #include "cli/farm/printing.hpp"
 #include "coordinator/ledger/views.hpp"
 
@@ -72,7 +73,7 @@ join_token = "{1}"
 # name = "gpu-1"
 # data_dir = "/var/lib/proofmill"
 
-# "auto" takes every card, or else the CPU. Or name them: ["cuda:0", "cuda:2"].
+# "auto" takes every card, or the CPU on a host that has none. Or ["cuda:all"], ["cpu"] or ["cuda:0", "cuda:2"].
 # devices = ["auto"]
 # The circuits that this node takes. With none named, it takes all.
 # circuits = []
@@ -108,6 +109,8 @@ constexpr const char* daemon_text =
 # log_level = "info"
 # A file that it keeps fresh while it is healthy, for `proofmill health`. By default there is none.
 # health_file = "/tmp/health"
+# The most cores that it plans for. By default, all that the host and a container's CPU quota allow.
+# cores = 16
 )";
 
 constexpr const char* client_text =
@@ -140,7 +143,8 @@ std::string shell_word(const std::string& path) {
   return word + "'";
 }
 
-void write_farm(const std::string& folder, const Endpoint& endpoint, Seconds ca_lifetime) {
+/// Returns where the coordinator will listen.
+Endpoint write_farm(const std::string& folder, const Endpoint& endpoint, Seconds ca_lifetime) {
   Endpoint::check_host(endpoint.host);
   if (folder.empty()) throw bad_input("the folder's name is empty");
   for (const char* name : {"coordinator.toml", "worker.toml", "client.toml", "ca.pem", "state"}) {
@@ -148,6 +152,7 @@ void write_farm(const std::string& folder, const Endpoint& endpoint, Seconds ca_
       throw bad_input(fmt::format("{}/{} exists, and a new farm would replace it", folder, name),
                       "choose another folder");
   }
+  Endpoint listen = listen_address_for(endpoint);
   const std::string state = folder + "/state";
   make_private_folder(state);
   const Authority authority = Authority::create(ca_lifetime);
@@ -168,7 +173,9 @@ void write_farm(const std::string& folder, const Endpoint& endpoint, Seconds ca_
                                                  credentials_text(authority, Role::guest));
   write_secret_file(folder + "/client.toml",
                     fmt::format(client_text, address) + credentials_text(authority, Role::client));
-  write_secret_file(folder + "/coordinator.toml", fmt::format(coordinator_text, address, daemon_text));
+  write_secret_file(folder + "/coordinator.toml",
+                    fmt::format(coordinator_text, listen.address(), daemon_text));
+  return listen;
 }
 
 struct InitArguments {
@@ -181,7 +188,7 @@ struct InitArguments {
 
 void init(const InitArguments& arguments) {
   const Endpoint endpoint{arguments.host, arguments.port};
-  write_farm(arguments.folder, endpoint, arguments.ca_lifetime);
+  const Endpoint listen = write_farm(arguments.folder, endpoint, arguments.ca_lifetime);
   const auto path = [&](const char* name) {
     return (std::filesystem::path(arguments.folder) / name).string();
   };
@@ -201,6 +208,9 @@ void init(const InitArguments& arguments) {
       shell_word(path("client.toml")));
   fmt::print("The API and the dashboard will be at https://{}/; `proofmill token create` lets you in.\n",
              Endpoint{endpoint.host, endpoint.first_port + 1}.address());
+  if (listen.host != endpoint.host)
+    fmt::print("This host resolves {} to loopback, so the coordinator will listen on {}.\n", endpoint.host,
+               listen.address());
   if (endpoint.host.starts_with("127.") || endpoint.host == "localhost")
     fmt::print("Only this host can reach it. For others to join, give init a --host that they can dial.\n");
 }

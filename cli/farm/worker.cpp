@@ -6,18 +6,22 @@
 #include <sstream>
 
 #include "actors/worker_service.hpp"
+#include "base/standard_error.hpp"
 #include "cli/device_options.hpp"
 #include "cli/farm/watchdog.hpp"
 #include "protocol/timeline_lines.hpp"
-#include "worker/device_choice.hpp"
 #include "worker/link/gkr_kit.hpp"
 #include "worker/memory/host_memory.hpp"
+#include "worker/node_devices.hpp"
 
 namespace proofmill::cli {
 namespace {
 
 /// A card that always faults must not make restarting a spin.
 constexpr Seconds restart_pause{2};
+
+/// Between tries of cards that cannot be used.
+constexpr Seconds card_retry_pause{60};
 
 std::string host_name() {
   std::array<char, 256> name{};
@@ -41,7 +45,7 @@ std::function<void(const AttemptTrace&)> timeline_writer(const std::string& node
                                                          {trace.job, trace.partition, node}, line)
                                               : line + "\n";
     }
-    std::fputs(text.c_str(), stderr);
+    write_standard_error(text);
   };
 }
 
@@ -56,6 +60,16 @@ std::optional<std::string> serve(const WorkerConfig& config, const DaemonConfig&
                                  const std::stop_token& drain) {
   const Watchdog watchdog([&vitals] { return health_of(vitals); }, own.health_file, drain);
   return serve_farm(config.link, config.node, vitals, drain);
+}
+
+/// Stays unready, and returns only if it is stopped. CUDA keeps its verdict on the driver for the life of a
+/// process, so trying again takes a new one.
+void await_cards(const UnusableCards& fault, const DaemonConfig& own, const Daemon& daemon) {
+  const std::string cause = fmt::format("{}; {}", fault.what(), fault.hint());
+  log_at(LogLevel::error, {}, "not joining the farm, since {}", cause);
+  const Watchdog watchdog([&cause] { return Health{Health::State::waiting, cause}; }, own.health_file,
+                          daemon.stopping());
+  if (!daemon.wait_for(card_retry_pause)) Daemon::restart();
 }
 
 void worker(const WorkerArguments& arguments) {
@@ -93,7 +107,7 @@ void add_worker_options(Command command, WorkerArguments& arguments) {
   command.option("--name", arguments.name, "This node's name; the host's by default").value_name("NAME");
   command.option("--data-dir", arguments.data_folder, "Where to keep its certificate and keys")
       .value_name("DIR");
-  command.option("--device", arguments.devices, "auto, cpu, cuda, or a list such as cuda:0,cuda:2");
+  command.option("--device", arguments.devices, "auto, cpu, cuda:all, or a list such as cuda:0,cuda:2");
   command
       .parsed(
           "--memory",
@@ -113,7 +127,12 @@ void run_worker(const WorkerArguments& arguments, const std::function<void(Worke
   WorkerConfig config = settle_worker_config(file, arguments);
   set_log_node(config.link.name);
   const DiskFile claim = claim_data_folder(config.link.data_folder);
-  config.node.engines = open_engines(config.devices, config.tuning);
+  try {
+    config.node.engines = open_engines(config.devices, config.tuning);
+  } catch (const UnusableCards& fault) {
+    await_cards(fault, own, daemon);
+    return;
+  }
   config.link.kits[System::gkr] = gkr_kits(memory_budget(config.node));
   adjust(config);
   if (const std::uint64_t budget = memory_budget(config.node), held = resident_bytes(); budget <= held)
@@ -130,8 +149,9 @@ void run_worker(const WorkerArguments& arguments, const std::function<void(Worke
   // From here nothing is closed: a broken engine may not survive that, and its threads may still run.
   const bool is_stopping = daemon.stopping().stop_requested();
   log_at(LogLevel::error, {}, "{}, since {}", is_stopping ? "stopped" : "starting afresh", *broken);
-  if (daemon.wait_for(restart_pause)) std::_Exit(0);
-  Daemon::restart();
+  if (!daemon.wait_for(restart_pause)) Daemon::restart();
+  flush_standard_error();
+  std::_Exit(0);
 }
 
 }  // namespace proofmill::cli

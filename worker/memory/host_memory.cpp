@@ -4,52 +4,20 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <fstream>
-#include <limits>
+
+#include "base/cgroups.hpp"
 
 namespace proofmill {
 namespace {
 
-namespace fs = std::filesystem;
-
-constexpr std::uint64_t unlimited = std::numeric_limits<std::uint64_t>::max();
-
 std::uint64_t page_bytes() { return static_cast<std::uint64_t>(getpagesize()); }
-
-/// The least limit on the way from the mount to the group. A container sees its own group at the mount, and
-/// the rest of the way missing. A file that says "max" reads as no number.
-std::uint64_t least_limit(fs::path folder, const fs::path& group, const char* file) {
-  const auto read = [&] {
-    std::uint64_t limit = 0;
-    return std::ifstream(folder / file) >> limit ? limit : unlimited;
-  };
-  std::uint64_t least = read();
-  for (const fs::path& step : group.relative_path()) {
-    folder /= step;
-    least = std::min(least, read());
-  }
-  return least;
-}
 
 }  // namespace
 
 std::uint64_t allowed_memory_bytes(const std::string& root) {
-  std::uint64_t least = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * page_bytes();
-  std::ifstream groups(root + "/proc/self/cgroup");
-  std::string id;
-  std::string controllers;
-  std::string group;
-  while (std::getline(groups, id, ':') && std::getline(groups, controllers, ':') &&
-         std::getline(groups, group)) {
-    if (controllers.empty()) {
-      least = std::min({least, least_limit(root + "/sys/fs/cgroup", group, "memory.max"),
-                        least_limit(root + "/sys/fs/cgroup", group, "memory.high")});
-    } else if (("," + controllers + ",").find(",memory,") != std::string::npos) {
-      least = std::min(least, least_limit(root + "/sys/fs/cgroup/memory", group, "memory.limit_in_bytes"));
-    }
-  }
-  return least;
+  const std::uint64_t host = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * page_bytes();
+  return std::min(host, cgroup_memory_bytes(root).value_or(host));
 }
 
 std::uint64_t resident_bytes() {
