@@ -1,4 +1,4 @@
-# From the checkout's root, after scripts/package:
+# From the checkout's root, after scripts/package, or for Filecoin `scripts/package -DPROOFMILL_FILECOIN=ON`:
 #
 #   docker build -f deploy/Dockerfile -t proofmill:0.1.0 build/packages
 #
@@ -14,7 +14,11 @@ RUN ln -s /opt/proofmill/bin/proofmill /usr/local/bin/proofmill \
  && install -d -o 10001 -g 10001 -m 0700 /var/lib/proofmill /etc/proofmill \
  && proofmill --version
 
+# A worker asks for the cards outright; set PROOFMILL_DEVICES=cpu for one that has none. GKE mounts the driver in
+# /usr/local/nvidia, where the loader would not look.
 ENV NVIDIA_DRIVER_CAPABILITIES=compute,utility \
+    LD_LIBRARY_PATH=/usr/local/nvidia/lib64:/usr/local/nvidia/lib \
+    PROOFMILL_DEVICES=cuda:all \
     PROOFMILL_HEALTH_FILE=/tmp/health
 USER 10001:10001
 WORKDIR /var/lib/proofmill

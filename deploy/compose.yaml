@@ -48,6 +48,7 @@ services:
     environment:
       PROOFMILL_COORDINATOR: coordinator:7420
       PROOFMILL_NAME: local
+      PROOFMILL_DEVICES: cpu
       PROOFMILL_DATA_DIR: /var/lib/proofmill
     volumes: ["worker:/var/lib/proofmill", "join:/etc/proofmill:ro"]
     ulimits: {memlock: -1}

@@ -65,7 +65,9 @@ def test_a_block_with_a_failing_command_fails(terminal, text):
 
 
 def test_every_block_says_what_it_is():
-    assert not [block.place for block in BLOCKS if block.language not in ("sh", "text", "toml", "json")]
+    assert not [
+        block.place for block in BLOCKS if block.language not in ("sh", "text", "toml", "json", "yaml")
+    ]
     for block in BLOCKS:
         if block.language == "json":
             json.loads(block.text)

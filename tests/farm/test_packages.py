@@ -3,10 +3,11 @@
 import os
 import re
 import shutil
+import socket
 from pathlib import Path
 
 import pytest
-from tools import ROOT, run, succeeds
+from tools import BUILD, ROOT, run, succeeds
 from usage import commands
 
 
@@ -43,6 +44,32 @@ def test_a_package_runs_a_farm(packages, unstarted, program):
     (farm.top / "input.json").write_text('{"a": 0}')
     succeeds(farm.add().run("submit", "chain", farm.top / "input.json", "--out", farm.top / "out"))
     farm.check_proof(farm.top / "out/0", ["0"])
+
+
+@pytest.mark.parametrize("root", ["tar", "deb/usr"])
+def test_a_package_carries_filecoins_two_files(packages, unstarted, root):
+    if not (BUILD / "proofmill-filecoin").exists():
+        pytest.skip("this build has no Filecoin")
+    farm, port = unstarted, unstarted.port + 3
+    program = (
+        "env",
+        "-i",
+        "-C",
+        "/",
+        f"PROOFMILL_CUZK_LISTEN=127.0.0.1:{port}",
+        packages / root / "bin/proofmill",
+    )
+    coordinator = farm.spawn(
+        "coordinator", *program, "coordinator", "--config", farm.folder / "coordinator.toml"
+    )
+    coordinator.says("listening on")
+    home = packages / root / "lib/proofmill"
+    assert str(home / "proofmill-cuzk.so") in Path(f"/proc/{coordinator.pid}/maps").read_text()
+    with socket.create_connection(("127.0.0.1", port), timeout=60) as curio:
+        curio.sendall(b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n")
+        assert curio.recv(9)[3] == 4, "HTTP/2 begins with a frame of settings"
+    adapter = run("env", "-i", home / "proofmill-filecoin", "matrices", "winning", 2048, text=False)
+    assert adapter.returncode == 0 and adapter.stdout
 
 
 def test_the_deb_names_its_libraries_and_holds_its_units(packages):

@@ -10,12 +10,20 @@ coordinator:
   # The name in its certificate and in the configs that it writes; its Service's by default. It counts only when
   # the farm is first made.
   host: ""
-  # Keys of coordinator.toml, such as keep_jobs: 30d.
+  # Keys of coordinator.toml, with dots or nested, such as keep_jobs: 30d. To serve Curio:
+  #   cuzk: {listen: "0.0.0.0:9820", allow: [10.0.0.0/24]}
   config:
     log_format: json
   service:
     type: ClusterIP
     annotations: {}
+  # The Service RELEASE-cuzk, which is made if cuzk.listen has a port.
+  cuzkService:
+    type: ClusterIP
+    annotations: {}
+  # A volume with Filecoin's .vk and .srs files, as a pod's spec would give it. It is mounted read-only, at
+  # filecoin.parameter_cache. For example: {persistentVolumeClaim: {claimName: filecoin-keys, readOnly: true}}
+  filecoinKeys: {}
   storage:
     size: 200Gi
     className: ""
@@ -31,15 +39,17 @@ worker:
   # Keys of worker.toml, such as circuits: [auth].
   config:
     log_format: json
-  # The cards that each worker takes. With 0 it proves on the CPU.
+  # The cards that each worker takes. It stays unready unless it can use them all. With 0 it proves on the CPU.
   gpus: 1
+  # A volume with Filecoin's .params files, as for the coordinator. For example: {hostPath: {path: /data/zk/params}}
+  filecoinKeys: {}
   # A folder on each node for its certificate and keys, which outlast its pods.
   hostPath: /var/lib/proofmill-worker
   # How long a worker that is stopped may take to finish what it has begun.
   drainSeconds: 900
   # How many are replaced at once.
   maxUnavailable: 1
-  # A limit on memory becomes the worker's budget.
+  # A limit on memory becomes the worker's budget, and a limit on CPU its count of cores.
   resources: {}
   runtimeClassName: ""
   nodeSelector:

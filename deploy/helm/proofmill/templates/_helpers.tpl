@@ -1,5 +1,6 @@
 {{- define "proofmill.coordinator" -}}{{ .Release.Name | trunc 40 | trimSuffix "-" }}-coordinator{{- end }}
 {{- define "proofmill.worker" -}}{{ .Release.Name | trunc 40 | trimSuffix "-" }}-worker{{- end }}
+{{- define "proofmill.cuzk" -}}{{ .Release.Name | trunc 40 | trimSuffix "-" }}-cuzk{{- end }}
 {{- define "proofmill.service" -}}{{ include "proofmill.coordinator" . }}.{{ .Release.Namespace }}.svc{{- end }}
 {{- define "proofmill.secret" -}}{{ .Values.worker.secret | default (include "proofmill.worker" .) }}{{- end }}
 
@@ -41,11 +42,59 @@ securityContext:
   capabilities: {drop: [ALL]}
 {{- end }}
 
-{{/* A config's keys as variables. JSON spells numbers, flags and lists as TOML does. */}}
-{{- define "proofmill.variables" -}}
-{{- range $key, $value := . }}
-- name: PROOFMILL_{{ upper $key }}
-  value: {{ kindIs "string" $value | ternary $value (toJson $value) | quote }}
+{{/*
+Takes a list of a dict, a prefix and a config, and puts the config's keys in the dict as variables. A key may be written
+with dots or nested: both `cuzk.listen: X` and `cuzk: {listen: X}` set PROOFMILL_CUZK_LISTEN. JSON spells numbers,
+flags and lists as TOML does.
+*/}}
+{{- define "proofmill.flatten" -}}
+{{- $variables := index . 0 -}}
+{{- $prefix := index . 1 -}}
+{{- range $key, $value := index . 2 -}}
+{{- $name := printf "%s_%s" $prefix (upper $key | replace "." "_") -}}
+{{- if kindIs "map" $value -}}
+{{- include "proofmill.flatten" (list $variables $name $value) -}}
+{{- else if not (kindIs "invalid" $value) -}}
+{{- $_ := set $variables $name (kindIs "string" $value | ternary $value (toJson $value)) -}}
+{{- end -}}
+{{- end -}}
+{{- end }}
+
+{{/* Takes a component's values, and gives its config's variables as a JSON object. */}}
+{{- define "proofmill.config" -}}
+{{- $variables := dict -}}
+{{- include "proofmill.flatten" (list $variables "PROOFMILL" .config) -}}
+{{- if and .filecoinKeys (not $variables.PROOFMILL_FILECOIN_PARAMETER_CACHE) -}}
+{{- $_ := set $variables "PROOFMILL_FILECOIN_PARAMETER_CACHE" "/var/tmp/filecoin-proof-parameters" -}}
+{{- end -}}
+{{- toJson $variables -}}
+{{- end }}
+
+{{/* Takes a dict of variables. */}}
+{{- define "proofmill.env" -}}
+{{- range $name, $value := . }}
+- {name: {{ $name }}, value: {{ toJson $value }}}
+{{- end }}
+{{- end }}
+
+{{/* Takes the chart's context, and gives the port of Curio's gRPC, or nothing if it is off or on a Unix socket. */}}
+{{- define "proofmill.cuzkPort" -}}
+{{- $listen := (include "proofmill.config" .Values.coordinator | fromJson).PROOFMILL_CUZK_LISTEN | default "" -}}
+{{- if not (hasPrefix "unix:" $listen) -}}{{ splitList ":" $listen | last }}{{- end -}}
+{{- end }}
+
+{{/* These two take a component's values. */}}
+{{- define "proofmill.filecoinMount" -}}
+{{- if .filecoinKeys }}
+- name: filecoin-keys
+  mountPath: {{ (include "proofmill.config" . | fromJson).PROOFMILL_FILECOIN_PARAMETER_CACHE | quote }}
+  readOnly: true
+{{- end }}
+{{- end }}
+
+{{- define "proofmill.filecoinVolume" -}}
+{{- with .filecoinKeys }}
+- {{ merge (dict "name" "filecoin-keys") . | toJson }}
 {{- end }}
 {{- end }}
 

@@ -1,4 +1,11 @@
 {{- $own := list . "coordinator" -}}
+{{- $config := include "proofmill.config" .Values.coordinator | fromJson -}}
+{{- $https := $config.PROOFMILL_HTTP_LISTEN | default "7421" | splitList ":" | last -}}
+{{- /* The last two are for `kubectl exec POD -- proofmill status`. */ -}}
+{{- $defaults := dict
+  "PROOFMILL_LISTEN" "0.0.0.0:7420"
+  "PROOFMILL_CONFIG" "/var/lib/proofmill/farm/client.toml"
+  "PROOFMILL_COORDINATOR" "127.0.0.1:7420" -}}
 apiVersion: apps/v1
 kind: StatefulSet
 metadata:
@@ -33,21 +40,22 @@ spec:
           {{- include "proofmill.probes" . | nindent 10 }}
           args: [coordinator, --config, farm/coordinator.toml]
           env:
-            - {name: PROOFMILL_LISTEN, value: "0.0.0.0:7420"}
-            # For `kubectl exec POD -- proofmill status`.
-            - {name: PROOFMILL_CONFIG, value: /var/lib/proofmill/farm/client.toml}
-            - {name: PROOFMILL_COORDINATOR, value: "127.0.0.1:7420"}
-            {{- include "proofmill.variables" .Values.coordinator.config | indent 12 }}
+            {{- include "proofmill.env" (merge $config $defaults) | indent 12 }}
           ports:
             - {name: control, containerPort: 7420}
-            - {name: https, containerPort: 7421}
+            - {name: https, containerPort: {{ $https }}}
             - {name: bulk, containerPort: 7422}
+            {{- with include "proofmill.cuzkPort" . }}
+            - {name: grpc, containerPort: {{ . }}}
+            {{- end }}
           resources: {{ toJson .Values.coordinator.resources }}
           volumeMounts:
             - {name: farm, mountPath: /var/lib/proofmill}
             - {name: tmp, mountPath: /tmp}
+            {{- include "proofmill.filecoinMount" .Values.coordinator | indent 12 }}
       volumes:
         - {name: tmp, emptyDir: {}}
+        {{- include "proofmill.filecoinVolume" .Values.coordinator | indent 8 }}
   volumeClaimTemplates:
     - metadata:
         name: farm

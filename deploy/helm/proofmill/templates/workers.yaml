@@ -3,6 +3,11 @@
 {{- if .Values.worker.gpus -}}
 {{- $resources = merge $resources (dict "limits" (dict "nvidia.com/gpu" .Values.worker.gpus)) -}}
 {{- end -}}
+{{- $config := include "proofmill.config" .Values.worker | fromJson -}}
+{{- $defaults := dict
+  "PROOFMILL_COORDINATOR" (printf "%s:7420" (include "proofmill.service" .))
+  "PROOFMILL_DATA_DIR" "/var/lib/proofmill/data"
+  "PROOFMILL_DEVICES" (int .Values.worker.gpus | lt 0 | ternary "cuda:all" "cpu") -}}
 apiVersion: apps/v1
 kind: DaemonSet
 metadata:
@@ -45,16 +50,15 @@ spec:
           {{- include "proofmill.probes" . | nindent 10 }}
           args: [worker, --config, /etc/proofmill/worker.toml]
           env:
-            - {name: PROOFMILL_COORDINATOR, value: "{{ include "proofmill.service" . }}:7420"}
-            - {name: PROOFMILL_DATA_DIR, value: /var/lib/proofmill/data}
             - name: PROOFMILL_NAME
               valueFrom: {fieldRef: {fieldPath: spec.nodeName}}
-            {{- include "proofmill.variables" .Values.worker.config | indent 12 }}
+            {{- include "proofmill.env" (merge $config $defaults) | indent 12 }}
           resources: {{ toJson $resources }}
           volumeMounts:
             - {name: config, mountPath: /etc/proofmill, readOnly: true}
             - {name: data, mountPath: /var/lib/proofmill}
             - {name: tmp, mountPath: /tmp}
+            {{- include "proofmill.filecoinMount" .Values.worker | indent 12 }}
       volumes:
         - name: config
           secret: {secretName: {{ include "proofmill.secret" . | quote }}, defaultMode: 0440}
@@ -63,3 +67,4 @@ spec:
             path: "{{ .Values.worker.hostPath }}/{{ .Release.Namespace }}/{{ .Release.Name }}"
             type: DirectoryOrCreate
         - {name: tmp, emptyDir: {}}
+        {{- include "proofmill.filecoinVolume" .Values.worker | indent 8 }}
