@@ -59,6 +59,7 @@ class CoordinatorActor final : public caf::event_based_actor, Dispatcher::Outlet
     pass_on_exceptions(this);
     pacer_ = spawn<caf::linked>(pacer_actor, caf::actor(this));
     verifiers_ = spawn_crew(this, verifier_count_);
+    critical_verifiers_ = spawn_crew(this, verifier_count_);
     send(this, TickAtom::value);
     return {
         [this](message::Errand& errand) { std::exchange(errand.run, nullptr)(changed(), steady_now()); },
@@ -83,7 +84,7 @@ class CoordinatorActor final : public caf::event_based_actor, Dispatcher::Outlet
   /// The others point back at this actor, so they are let go here and not in the destructor.
   void on_exit() override {
     for (const auto& [node, handle] : std::exchange(handles_, {})) anon_send(handle, message::Dismiss{});
-    keeper_ = pacer_ = verifiers_ = nullptr;
+    keeper_ = pacer_ = verifiers_ = critical_verifiers_ = nullptr;
     dispatcher_.reset();
   }
 
@@ -139,8 +140,8 @@ class CoordinatorActor final : public caf::event_based_actor, Dispatcher::Outlet
 
   void evict(NodeId node, CircuitId circuit) override { to_node(node, message::Evict{circuit}); }
 
-  void verify(std::function<DispatcherErrand()> check) override {
-    send(verifiers_,
+  void verify(std::function<DispatcherErrand()> check, bool is_critical) override {
+    send(is_critical ? critical_verifiers_ : verifiers_,
          CrewTask{[check = std::move(check)] { return caf::make_message(message::Errand{check()}); }, this});
   }
 
@@ -159,7 +160,7 @@ class CoordinatorActor final : public caf::event_based_actor, Dispatcher::Outlet
 
   void removed(CircuitId circuit) override { send(pacer_, message::ForPacer{circuit}); }
 
-  caf::actor keeper_, pacer_, verifiers_;
+  caf::actor keeper_, pacer_, verifiers_, critical_verifiers_;
   unsigned verifier_count_;
   std::map<NodeId, caf::actor> handles_;
   std::unique_ptr<Dispatcher> dispatcher_;

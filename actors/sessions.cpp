@@ -74,7 +74,10 @@ class WorkerSession final : public rpc::Session {
       throw bad_input("a worker joins first, and once");
     if (const auto* joining = std::get_if<rpc::Join>(&request)) {
       join(*joining);
-    } else if (auto* report = std::get_if<rpc::Report>(&request)) {
+      reply(rpc::Joined{.takes_key_changes = true});
+      return;
+    }
+    if (auto* report = std::get_if<rpc::Report>(&request)) {
       caf::anon_send(stand_in_, message::NodeSaid{node_, std::move(report->report)});
     } else if (auto* deliver = std::get_if<rpc::Deliver>(&request)) {
       cast_.monitor.delivered(visit_, deliver->result);

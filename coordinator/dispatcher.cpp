@@ -54,7 +54,10 @@ void Dispatcher::node_joined(NodeId node, const NodeFacts& facts, std::span<cons
 }
 
 void Dispatcher::node_reported(NodeId node, const NodeReport& report, TimePoint now) {
-  nodes_[node].report = report;
+  Node& entry = nodes_[node];
+  entry.keys.apply(report);
+  entry.report = report;
+  entry.report.keys.clear();
   scheduler_.node_reported(node, report, now);
 }
 
@@ -96,14 +99,36 @@ void Dispatcher::attempt_ended(NodeId node, AttemptResult result, const Digest& 
   }
   if (!scheduler_.attempt_ended(node, result, now)) return;
   if (const auto found = jobs_.find(result.partition.job); found != jobs_.end()) {
-    unverified_.push_back({node, found->second.job, std::move(result), input});
+    queue_audit({node, found->second.job, std::move(result), input});
   } else {
     sharder_->answered(node, std::move(result), input, now);
   }
 }
 
+Dispatcher::AuditQueue& Dispatcher::queue_of(const Audit& audit) {
+  return audit.job->spec.priority == Priority::critical ? critical_audits_ : audits_;
+}
+
+void Dispatcher::queue_audit(Audit audit) {
+  AuditQueue& queue = queue_of(audit);
+  queue.waiting.push_back(std::move(audit));
+}
+
+void Dispatcher::send_batches(AuditQueue& queue, unsigned most) {
+  for (; queue.batches_out < most && !queue.waiting.empty(); ++queue.batches_out) {
+    outlet_.verify(
+        [batch = take_batch(queue.waiting)]() mutable -> DispatcherErrand {
+          verify_batch(batch);
+          return [batch = std::move(batch)](Dispatcher& dispatcher, TimePoint then) mutable {
+            dispatcher.audited(std::move(batch), then);
+          };
+        },
+        &queue == &critical_audits_);
+  }
+}
+
 void Dispatcher::audited(std::vector<Audit> batch, TimePoint now) {
-  --batches_out_;
+  --queue_of(batch.front()).batches_out;
   for (Audit& audit : batch) {
     AttemptResult& result = audit.result;
     if (std::exchange(audit.trouble, std::nullopt)) {
@@ -121,6 +146,10 @@ void Dispatcher::audited(std::vector<Audit> batch, TimePoint now) {
 void Dispatcher::settle(Settled settled) {
   const auto found = jobs_.find(settled.partition.job);
   if (found == jobs_.end()) return;
+  // A damaged key makes a good witness look wrong.
+  if (auto* error = std::get_if<Error>(&settled.outcome);
+      error != nullptr && error->kind() == ErrorKind::rejected)
+    *error = found->second.job->key_damage().value_or(*error);
   if (--found->second.left == 0) {
     started_.erase(found->first);
     jobs_.erase(found);
@@ -139,15 +168,9 @@ void Dispatcher::step(TimePoint now) {
   }
   pass_on_sharded();
   for (; !postponed_.empty() && postponed_.front().first <= now; postponed_.pop_front())
-    unverified_.push_back(std::move(postponed_.front().second));
-  for (; batches_out_ < options_.verifiers && !unverified_.empty(); ++batches_out_) {
-    outlet_.verify([batch = take_batch(unverified_)]() mutable -> DispatcherErrand {
-      verify_batch(batch);
-      return [batch = std::move(batch)](Dispatcher& dispatcher, TimePoint then) mutable {
-        dispatcher.audited(std::move(batch), then);
-      };
-    });
-  }
+    queue_audit(std::move(postponed_.front().second));
+  send_batches(critical_audits_, options_.verifiers);
+  send_batches(audits_, options_.verifiers);
 }
 
 void Dispatcher::pass_on_sharded() {
@@ -159,12 +182,15 @@ void Dispatcher::pass_on_sharded() {
     outlet_.removed(slice);
   }
   for (sharding::Tally& tally : news.tallies) {
-    outlet_.verify([tally = std::move(tally)]() mutable -> DispatcherErrand {
-      tally.run();
-      return [tally = std::move(tally)](Dispatcher& dispatcher, TimePoint now) {
-        dispatcher.sharder_->tallied(tally, now);
-      };
-    });
+    const bool is_critical = tally.job->spec.priority == Priority::critical;
+    outlet_.verify(
+        [tally = std::move(tally)]() mutable -> DispatcherErrand {
+          tally.run();
+          return [tally = std::move(tally)](Dispatcher& dispatcher, TimePoint now) {
+            dispatcher.sharder_->tallied(tally, now);
+          };
+        },
+        is_critical);
   }
 }
 
@@ -222,7 +248,7 @@ void Dispatcher::test_answered(NodeId node, AttemptResult result, TimePoint now)
     end_test(node, false, now);
     return;
   }
-  unverified_.push_back({node, test->second.job, std::move(result)});
+  queue_audit({node, test->second.job, std::move(result)});
 }
 
 void Dispatcher::test_audited(const Audit& audit, TimePoint now) {
@@ -241,8 +267,10 @@ void Dispatcher::end_test(NodeId node, bool passed, TimePoint now) {
 
 LiveView Dispatcher::view() const {
   LiveView view;
-  for (const auto& [id, node] : nodes_)
-    view.nodes.emplace(id, LiveView::Node{scheduler_.standing(id), node.forecast, node.report});
+  for (const auto& [id, node] : nodes_) {
+    LiveView::Node& shown = view.nodes[id] = {scheduler_.standing(id), node.forecast, node.report};
+    shown.report.keys = node.keys.all();
+  }
   for (const JobId job : started_) view.running.emplace(job, scheduler_.running(job));
   for (const auto& [job, count] : sharder_->running()) view.running[job] += count;
   view.slices = sharder_->slices();

@@ -6,6 +6,7 @@
 
 #include "coordinator/audit.hpp"
 #include "coordinator/settled.hpp"
+#include "protocol/key_changes.hpp"
 
 namespace proofmill {
 
@@ -51,8 +52,9 @@ class Dispatcher {
 
     virtual void evict(NodeId node, CircuitId circuit) = 0;
 
-    /// Run this on a verifier's thread, and then the errand that it returns.
-    virtual void verify(std::function<DispatcherErrand()> check) = 0;
+    /// Run this on a verifier's thread, and then the errand that it returns. Critical checks have threads
+    /// that no other may take.
+    virtual void verify(std::function<DispatcherErrand()> check, bool is_critical) = 0;
     virtual void settled(Settled settled) = 0;
     virtual void expired(JobId job) = 0;
     virtual void node_changed(const decision::NodeChanged& change) = 0;
@@ -63,7 +65,7 @@ class Dispatcher {
   struct Options {
     SchedulerLimits limits;
     std::uint64_t first_attempt = 0;
-    unsigned verifiers = 1;  ///< How many batches may be out at once.
+    unsigned verifiers = 1;  ///< How many batches may be out at once, and as many more of critical jobs.
 
     /// A job that no node has seen, with this many partitions. Its id must be JobId{0}, which no other has.
     std::function<std::shared_ptr<const OpenJob>(std::uint32_t partitions)> make_test;
@@ -128,7 +130,14 @@ class Dispatcher {
     bool drained = false;
     bool leaving = false;
     Forecast forecast;
-    NodeReport report;
+    NodeReport report;  ///< Without its keys.
+    ReportedKeys keys;
+  };
+
+  /// Proofs on their way to the verifiers.
+  struct AuditQueue {
+    std::deque<Audit> waiting;
+    unsigned batches_out = 0;
   };
 
   void act(const decision::Assign& assign, TimePoint now);
@@ -138,6 +147,9 @@ class Dispatcher {
   void act(const decision::Test& test, TimePoint now);
   void act(const decision::NodeChanged& change, TimePoint now);
 
+  [[nodiscard]] AuditQueue& queue_of(const Audit& audit);
+  void queue_audit(Audit audit);
+  void send_batches(AuditQueue& queue, unsigned most);
   void audited(std::vector<Audit> batch, TimePoint now);
   void pass_on_sharded();
   void settle(Settled settled);
@@ -154,10 +166,9 @@ class Dispatcher {
   std::map<NodeId, Node> nodes_;
   std::map<NodeId, Test> tests_;
   std::uint64_t test_attempts_ = 0;
-  std::deque<Audit> unverified_;
+  AuditQueue audits_, critical_audits_;
   std::deque<std::pair<TimePoint, Audit>>
       postponed_;  ///< Each could not be checked, and is tried again then.
-  unsigned batches_out_ = 0;
   std::deque<NodeTrace> traces_;
 };
 

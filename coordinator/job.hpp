@@ -16,6 +16,9 @@ struct Expectation {
   std::optional<PublicSignals> signals;  ///< Absent where only synthesis can tell them.
   std::optional<Digest> input;           ///< The hash of the bytes that the node must have synthesised.
   std::function<Bytes()> read_input = nullptr;  ///< For the verifier's Claim.
+
+  /// Where `signals` is absent: those of them that the input gives, each with its place among them.
+  std::vector<std::pair<std::uint32_t, U256>> public_inputs = {};
 };
 
 /// What decides how a job's proofs are sharded.
@@ -42,6 +45,13 @@ class OpenJob {
   /// left to the caller. Throws if the witness is not there.
   [[nodiscard]] virtual std::shared_ptr<OpenJob> piece(std::uint32_t partition, const ShardTask& task,
                                                        const std::optional<SharedWitness>& witness) const = 0;
+
+  /// Looks for damage in the circuit's key, after a proof has failed. It may be slow, and an `environment`
+  /// error may pass.
+  virtual void examine_key() const {}
+
+  /// What `examine_key` has found. It does not wait.
+  [[nodiscard]] virtual std::optional<Error> key_damage() const { return std::nullopt; }
 
   JobSpec spec;
   std::optional<Sharding> sharding;  ///< Absent if it must not be sharded.

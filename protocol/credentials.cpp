@@ -20,7 +20,8 @@ using namespace pem;
 
 constexpr std::array<std::string_view, 3> role_prefixes{"guest ", "worker ", "client "};
 
-/// A certificate starts this long before it is made, for hosts whose clocks are behind.
+/// A CA starts this long before it is made, for hosts whose clocks are behind. Its certificates start when it
+/// does, so one that was made while the clock was ahead holds after the clock is set back.
 constexpr std::time_t backdating_seconds = 365 * 86'400;
 
 void require(bool succeeded) {
@@ -49,17 +50,39 @@ std::time_t to_unix(const ASN1_TIME* time) {
   return timegm(&parts);
 }
 
+/// A serial number is the Unix time of the certificate's making, and 64 random bits.
+void set_serial(X509* made, std::time_t now) {
+  std::array<unsigned char, 16> serial{};
+  secure_random(std::as_writable_bytes(std::span(serial)));
+  for (std::size_t i = 0; i < 8; ++i) serial[i] = static_cast<unsigned char>(now >> (56 - 8 * i));
+  const std::unique_ptr<BIGNUM, decltype(&BN_free)> number(BN_bin2bn(serial.data(), serial.size(), nullptr),
+                                                           BN_free);
+  require(number && BN_to_ASN1_INTEGER(number.get(), X509_get_serialNumber(made)) != nullptr);
+}
+
+/// Release 0.1.0 put no time in a serial number, and backdated each certificate as it did the CA.
+std::time_t time_of_making(const X509* certificate) {
+  const ASN1_INTEGER* const serial = X509_get0_serialNumber(certificate);
+  const std::span bytes(ASN1_STRING_get0_data(serial), static_cast<std::size_t>(ASN1_STRING_length(serial)));
+  if (bytes.size() <= 8 || bytes.size() > 13)
+    return to_unix(X509_get0_notBefore(certificate)) + backdating_seconds;
+  std::time_t time = 0;
+  for (const unsigned char byte : bytes.first(bytes.size() - 8)) time = time << 8 | byte;
+  return time;
+}
+
 /// Gives it a serial number and its dates, and signs it.
 std::string sign(const Authority& authority, X509* made, Seconds lifetime) {
   const Key signer = read_private_key(authority.key);
   const std::time_t now = std::time(nullptr);
   std::time_t end = now + static_cast<std::time_t>(std::ceil(lifetime.count()));
-  if (const Certificate parent = read_certificate(authority.certificate))
+  std::time_t start = now - backdating_seconds;
+  if (const Certificate parent = read_certificate(authority.certificate)) {
+    start = to_unix(X509_get0_notBefore(parent.get()));
     end = std::min(end, to_unix(X509_get0_notAfter(parent.get())));
-  std::uint64_t serial = 0;
-  secure_random(std::as_writable_bytes(std::span(&serial, 1)));
-  require(signer && ASN1_INTEGER_set_uint64(X509_get_serialNumber(made), serial | 1) == 1 &&
-          ASN1_TIME_set(X509_getm_notBefore(made), now - backdating_seconds) != nullptr &&
+  }
+  set_serial(made, now);
+  require(signer && ASN1_TIME_set(X509_getm_notBefore(made), start) != nullptr &&
           ASN1_TIME_set(X509_getm_notAfter(made), end) != nullptr &&
           X509_sign(made, signer.get(), EVP_sha256()) > 0);
   return to_pem([&](BIO* out) { return PEM_write_bio_X509(out, made); });
@@ -122,7 +145,7 @@ std::optional<Identity> Identity::parse(std::string_view common_name) {
 
 Validity Validity::of(const std::string& certificate) {
   const Certificate read = require_certificate(certificate);
-  return {1000 * static_cast<double>(to_unix(X509_get0_notBefore(read.get())) + backdating_seconds),
+  return {1000 * static_cast<double>(time_of_making(read.get())),
           1000 * static_cast<double>(to_unix(X509_get0_notAfter(read.get())))};
 }
 

@@ -10,7 +10,8 @@ interface Coordinator {
   hello @0 (versions :Versions) -> Versions;
   enrol @1 (token :Text, name :Text, publicKey :Text) -> (text :Text);
 
-  join @2 (facts :NodeFacts, held :List(Holding), node :Node, pinned :List(UInt32), process :UInt64);
+  join @2 (facts :NodeFacts, held :List(Holding), node :Node, pinned :List(UInt32), process :UInt64)
+      -> (takesKeyChanges :Bool);
   report @3 (report :NodeReport);
   deliver @4 (result :AttemptResult, input :Data);
   leave @5 ();
@@ -23,7 +24,7 @@ interface Coordinator {
   addCircuit @11 (circuit :CircuitSpec) -> (text :Text);
   getCircuit @12 (name :Text) -> CircuitSpec;
   submit @13 (submission :Submission) -> (text :Text);
-  watch @14 (job :Text, seen :UInt32) -> JobNews;
+  watch @14 (job :Text, seen :UInt32, atOnce :Bool) -> JobNews;
   order @15 (verb :Verb, subject :Text, name :Text, count :UInt32) -> (text :Text);
   getOutput @16 (job :Text) -> Output;
   renew @17 (publicKey :Text) -> (text :Text);
@@ -74,6 +75,7 @@ struct CircuitSpec {
   name @0 :Text; shape @1 :Shape; key @2 :BlobRef; program @3 :BlobRef;
   recipe @4 :Recipe; verifyingKey @5 :BlobRef; busy @6 :Float64; builtin @7 :Text; system @8 :System;
   keyBytes @9 :UInt64; work @10 :UInt64; detail @11 :Data; shard @12 :ShardTask;
+  forgeable @13 :Bool; allowForgeable @14 :Bool;
 }
 
 # Jobs
@@ -101,12 +103,12 @@ struct PartitionResult {
 struct JobNews {
   enum State { open @0; done @1; failed @2; cancelled @3; }
   state @0 :State; curve @1 :Curve; partitions @2 :UInt32; done @3 :UInt32; failed @4 :UInt32; cause @5 :Text;
-  results @6 :List(PartitionResult); system @7 :System;
+  results @6 :List(PartitionResult); system @7 :System; requestHash @8 :Text; relatives @9 :List(Text);
 }
 
 struct Output {
   struct File { name @0 :Text; bytes @1 :Data; }
-  files @0 :List(File);
+  files @0 :List(File); requestHash @1 :Text;
 }
 
 # Attempts
@@ -142,13 +144,14 @@ struct NodeFacts { devices @0 :List(Device); cores @1 :UInt32; memoryBytes @2 :U
 struct KeyState {
   enum Tier { fetching @0; loading @1; disk @2; host @3; card @4; }
   circuit @0 :UInt32; tier @1 :Tier; pinned @2 :Bool; loadTime @3 :Float64;
+  stage @4 :Text; stagePercent @5 :UInt8;
 }
 
 struct Counter { name @0 :Text; value @1 :UInt64; }
 
 struct NodeReport {
   flow @0 :FlowReport; keys @1 :List(KeyState); memoryUsedBytes @2 :UInt64; fetchedBytes @3 :UInt64;
-  counters @4 :List(Counter);
+  counters @4 :List(Counter); onlyKeyChanges @5 :Bool; droppedKeys @6 :List(UInt32);
 }
 
 struct CircuitFlow {

@@ -22,6 +22,7 @@ inline constexpr std::size_t max_cause_bytes = 2'000;
 inline constexpr std::size_t max_detail_bytes = 4 << 20;
 inline constexpr std::size_t max_proof_bytes = 16 << 20;
 inline constexpr std::uint32_t max_shards = 64;
+inline constexpr std::size_t max_job_relatives = 1'000;
 
 /// Throws unless the text can name a node, a circuit or a job. `what` is one of those words.
 void check_name(std::string_view what, std::string_view name);
@@ -59,6 +60,8 @@ struct CircuitSpec {
   std::uint64_t work = 0;       ///< A guess at a partition's work, in rows of Groth16 that take as long.
   Bytes detail;                 ///< For the system's own use on nodes.
   std::optional<ShardTask> shard;
+  bool forgeable = false;  ///< Whether anyone can forge proofs for its key. The coordinator fills it in.
+  bool allow_forgeable = false;  ///< The client's leave to add such a key. It is not stored.
 };
 
 /// One partition's input. Many share a blob, each as a range of it.
@@ -123,6 +126,13 @@ struct JobNews {
   std::string cause;  ///< Why it ended with partitions left.
   std::vector<PartitionResult> results;
   System system = System::groth16;  ///< With any other, the results have no proofs: the job has one Output.
+
+  /// Stands for the job's inputs and its key. A restored coordinator may give a job's id to another request.
+  std::string request_hash;
+
+  /// The jobs that are linked to this one by retries, and have proofs under the same key. Only a Watch that
+  /// is `at_once` gets them.
+  std::vector<std::string> relatives;
 };
 
 /// What a job's joined results are written as.
@@ -133,6 +143,7 @@ struct Output {
   };
 
   std::vector<File> files;
+  std::string request_hash;  ///< As in JobNews. The ledger fills it in.
 };
 
 }  // namespace proofmill

@@ -37,6 +37,8 @@ struct KeyState {
   KeyTier tier{};
   bool pinned = false;
   Seconds load_time{};  ///< What it last took from its file to the device; zero if it has not been loaded.
+  std::string stage;  ///< While it is loading, what is being done to it: "decoding the key". It may be empty.
+  std::uint8_t stage_percent = 0;  ///< How much of that stage is done.
 
   friend bool operator==(const KeyState&, const KeyState&) = default;
 };
@@ -50,6 +52,10 @@ struct NodeReport {
 
   /// Totals since it started, by the names in docs/architecture/worker.md.
   std::vector<std::pair<std::string, std::uint64_t>> counters;
+
+  /// Whether `keys` lacks those that are at rest, and as they were in this connection's report before.
+  bool only_key_changes = false;
+  std::vector<CircuitId> dropped_keys;  ///< With `only_key_changes`: those that the node has ceased to hold.
 };
 
 }  // namespace proofmill

@@ -78,7 +78,11 @@ struct Holding {
   PartitionId partition;
 };
 
-struct Join : ToCoordinator<Nothing, Role::worker> {
+struct Joined {
+  bool takes_key_changes = false;  ///< Whether a report may list only the keys that have changed.
+};
+
+struct Join : ToCoordinator<Joined, Role::worker> {
   static constexpr const char* method = "join";
   NodeFacts facts;
   std::vector<Holding> held;
@@ -153,11 +157,13 @@ struct Submit : ToCoordinator<Text, Role::client> {
 };
 
 /// Answered with the results that follow the first `seen`, in the order of their ending, as soon as there are
-/// any, or the job ends, or some seconds have passed.
+/// any, or the job ends, or some seconds have passed. That order holds only for one connection: the next may
+/// reach a coordinator that was restored from a backup.
 struct Watch : ToCoordinator<JobNews, Role::client> {
   static constexpr const char* method = "watch";
   std::string job;
   std::uint32_t seen = 0;
+  bool at_once = false;  ///< Answer with what there is, and with the job's relatives.
 };
 
 /// For a job that is done, of a system that joins its results.
@@ -231,8 +237,8 @@ using Request = std::variant<Hello, Enrol, Join, Report, Deliver, Leave, GetMani
 
 /// An answer of the type that the request names, or an error. One of the kind `rejected` turns the peer away
 /// for good.
-using Result =
-    std::variant<Nothing, Text, Data, Chunks, Versions, Manifest, CircuitSpec, JobNews, Output, Error>;
+using Result = std::variant<Nothing, Text, Data, Chunks, Versions, Manifest, CircuitSpec, JobNews, Output,
+                            Joined, Error>;
 
 /// Call it once, from any thread.
 using Reply = std::function<void(Result)>;

@@ -1,6 +1,6 @@
-// What ten times the jobs, the inputs or the nodes cost a coordinator. Each run has a real one of its own,
-// and counts its CPU time, which a busy host changes little. Every input is the same witness, so that one
-// proof serves for all.
+// What ten times the jobs, the circuits, the inputs or the nodes cost a coordinator. Each run has a real one
+// of its own, and counts its CPU time, which a busy host changes little. Every input is the same witness, so
+// that one proof serves for all.
 
 #include <fmt/core.h>
 
@@ -17,10 +17,10 @@
 namespace proofmill::cli {
 namespace {
 
-constexpr const char* circuit_name = "bench";
 constexpr groth16::Recipe recipe{groth16::Recipe::Kind::dense, CurveId::bn254, 6, 1};
 constexpr unsigned usual_nodes = 4;
 constexpr unsigned inputs_per_node = 20;
+constexpr unsigned most_circuits = 10'000;
 
 /// Below the calls that one connection may have under way.
 constexpr unsigned waits_per_connection = 2'000;
@@ -38,6 +38,7 @@ struct Load {
   unsigned jobs = 1;
   unsigned inputs = 1;  ///< Of each job.
   unsigned nodes = usual_nodes;
+  unsigned circuits = 1;  ///< The jobs take them in turn. All have one key.
 };
 
 struct Cost {
@@ -88,10 +89,12 @@ class Audience {
   std::list<Client> clients_;
 };
 
-void submit(Client& client, const std::string& job, const Stock& stock, unsigned inputs, Progress& progress) {
-  Submission submission{job, circuit_name};
+std::string circuit_name(unsigned number) { return fmt::format("bench-{}", number); }
+
+void submit(Client& client, unsigned job, const Stock& stock, Load load, Progress& progress) {
+  Submission submission{std::to_string(job), circuit_name(job % load.circuits)};
   Bundler bundler(client, submission, progress);
-  for (unsigned i = 0; i < inputs; ++i)
+  for (unsigned i = 0; i < load.inputs; ++i)
     bundler.add_witness(fmt::format("witnesses/{}.wtns", i), stock.witness,
                         stock.key->shape().public_signals);
   bundler.finish();
@@ -101,7 +104,8 @@ void submit(Client& client, const std::string& job, const Stock& stock, unsigned
 Cost measure(const ScaleArguments& arguments, const Stock& stock, Load load, Progress& progress) {
   const ScratchFarm farm(arguments.folder, arguments.port);
   Client client(farm.path("client.toml"));
-  farm.add_circuit(client, circuit_name, *stock.key);
+  for (unsigned circuit = 0; circuit < load.circuits; ++circuit)
+    farm.add_circuit(client, circuit_name(circuit), *stock.key);
   const Cost idle{farm.cpu_seconds(), farm.peak_memory_gib() * 1024};
 
   const LinkOptions joining = read_worker_config(farm.path("worker.toml")).link;
@@ -115,7 +119,7 @@ Cost measure(const ScaleArguments& arguments, const Stock& stock, Load load, Pro
   if (load.jobs == 1) join();
   Audience audience(farm.path("client.toml"), load.jobs);
   for (unsigned job = 0; job < load.jobs; ++job) {
-    submit(client, std::to_string(job), stock, load.inputs, progress);
+    submit(client, job, stock, load, progress);
     audience.watch(std::to_string(job));
   }
   join();
@@ -136,6 +140,8 @@ void bench_scale(const ScaleArguments& arguments) {
     }
   };
   compare("jobs", arguments.jobs, [](unsigned count) { return Load{.jobs = count}; });
+  compare("circuits", std::min(arguments.jobs, most_circuits / 10),
+          [](unsigned count) { return Load{.jobs = count, .circuits = count}; });
   compare("inputs", arguments.inputs, [](unsigned count) { return Load{.inputs = count}; });
   compare("nodes", arguments.nodes, [](unsigned count) { return Load{1, inputs_per_node * count, count}; });
   progress.finish();
@@ -144,7 +150,7 @@ void bench_scale(const ScaleArguments& arguments) {
 
 const Registration registration(67, [](Command root) {
   auto [command, arguments] = root.group("bench").add(
-      "scale", "What ten times the jobs, inputs or nodes cost a coordinator", bench_scale);
+      "scale", "What ten times the jobs, circuits, inputs or nodes cost a coordinator", bench_scale);
   command.option("--jobs", arguments.jobs, "Jobs in the smaller run").range(1, 100'000);
   command.option("--inputs", arguments.inputs, "Inputs in the smaller run").range(1, max_job_inputs / 10);
   command.option("--nodes", arguments.nodes, "Stand-in workers in the smaller run").range(1, 500);

@@ -57,7 +57,9 @@ void add_circuit(const CircuitArguments& arguments) {
   progress.finish();
   if (arguments.json) {
     print_json(added);
-  } else if (zkey) {
+    return;
+  }
+  if (zkey) {
     fmt::print("added {}: {} on {}, with {}; it takes {}\n", arguments.name,
                format_count(zkey->shape().wires, "wire"), curve_name(zkey->shape().curve),
                format_count(zkey->shape().public_signals, "public signal"),
@@ -65,6 +67,7 @@ void add_circuit(const CircuitArguments& arguments) {
   } else {
     fmt::print("added {}: a circuit for {}\n", arguments.name, json_text(added, "system"));
   }
+  print_replacement(added);
 }
 
 void list_circuits(const FarmArguments& arguments) {

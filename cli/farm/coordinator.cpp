@@ -18,6 +18,8 @@ Health health_of(const CoordinatorOptions& options) {
   try {
     call_own_coordinator(options);
     return {Health::State::ready, "serving at " + options.listen.address()};
+  } catch (const TakesNoJobs& error) {
+    return {Health::State::waiting, error.hint()};
   } catch (const Error& error) {
     return {Health::State::stuck, error.what()};
   }

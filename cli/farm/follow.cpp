@@ -4,60 +4,77 @@
 #include <unistd.h>
 
 #include <csignal>
-#include <filesystem>
-#include <set>
 
 #include "base/file_error.hpp"
-#include "base/output_file.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "cli/farm/printing.hpp"
+#include "cli/farm/result_folder.hpp"
 #include "proofs/groth16/circom/json.hpp"
 
 namespace proofmill::cli {
 namespace {
 
-void make_folder(const std::string& path) {
-  std::error_code error;
-  std::filesystem::create_directories(path, error);
-  if (error) throw file_error("make the folder", path, error.value());
+Bytes bytes_of(const std::string& text) {
+  const auto bytes = std::as_bytes(std::span(text));
+  return {bytes.begin(), bytes.end()};
 }
 
-void write_result(const std::string& folder, CurveId curve, const PartitionResult& result) {
-  if (result.error) return;
-  const std::string own = fmt::format("{}/{}", folder, result.place);
-  make_folder(own);
-  OutputFile proof(own + "/proof.json");
-  OutputFile signals(own + "/public.json");
-  proof.write(circom::format_proof(curve, result.proof));
-  signals.write(circom::format_signals(result.signals));
-  proof.sync();
-  signals.commit();
-  proof.commit();
+ResultFolder::Files files_of(CurveId curve, const PartitionResult& result) {
+  return {{"public.json", bytes_of(circom::format_signals(result.signals))},
+          {"proof.json", bytes_of(circom::format_proof(curve, result.proof))}};
 }
 
-void write_output(const std::string& folder, const Output& output) {
-  make_folder(folder);
-  for (const Output::File& file : output.files) {
-    if (file.name.empty() || file.name.starts_with('.') || file.name.find('/') != std::string::npos)
-      throw environment_error("the coordinator named a file " + excerpt(file.name));
-    OutputFile out(folder + "/" + file.name);
-    out.write(file.bytes);
-    out.commit();
+/// `expected` is empty until the job has been seen, and stays so if the coordinator is of release 0.1.0.
+void require_same_request(const std::string& job, std::string& expected, const std::string& found) {
+  if (expected.empty()) expected = found;
+  if (found == expected) return;
+  throw bad_input(fmt::format("the id {} has passed to a job with other inputs or another key", excerpt(job)),
+                  "the coordinator was probably restored from a backup; submit again, under another --id");
+}
+
+std::string request_hash_in(const std::string& job_json) {
+  return optional_json_text(job_json, "request_hash").value_or("");
+}
+
+/// Tells two results of one input apart.
+Digest digest_of(const PartitionResult& result) {
+  const std::string_view cause = result.error ? result.error->what() : "";
+  return Hasher().add(result.proof).add(std::as_bytes(std::span(cause))).finish();
+}
+
+ResultFolder::Files fetch_output(Client& client, const std::string& job, std::string& request_hash) {
+  Output output = client.control().call(rpc::GetOutput{{}, job});
+  require_same_request(job, request_hash, output.request_hash);
+  return std::move(output.files);
+}
+
+/// `news` is the job's first page.
+void keep_proofs_of(Client& client, const std::string& job, JobNews news, ResultFolder& folder) {
+  for (std::uint32_t seen = 0;; news = client.control().call(rpc::Watch{{}, job, seen, true})) {
+    for (const PartitionResult& result : news.results) {
+      if (!result.error) folder.keep_if_same(result.place, files_of(news.curve, result));
+    }
+    seen += static_cast<std::uint32_t>(news.results.size());
+    if (seen >= news.done + news.failed) return;
   }
 }
 
-/// They are the user's, and may be a retry's, so they stay. But they must not pass for this job's.
-void warn_of_other_proofs(const std::string& folder, const std::set<std::string>& written) {
-  std::set<std::string> others;
-  std::error_code ignored;
-  for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
-    if (!written.contains(entry.path().filename()) && exists(entry.path() / "proof.json", ignored))
-      others.insert(entry.path());
-  }
-  if (others.empty()) return;
-  fmt::print(stderr, "warning: {} also holds {} that this job did not make, such as in {}\n",
-             printable(folder), format_count(others.size(), "proof"), printable(*others.begin()));
+/// Leaves in the folder only what this job has proved, or one that it retries or that retries it.
+void clear_of_other_jobs(Client& client, const std::string& job, std::string& request_hash,
+                         ResultFolder& folder) {
+  client.persist([&] {
+    const JobNews own = client.control().call(rpc::Watch{{}, job, 0, true});
+    require_same_request(job, request_hash, own.request_hash);
+    if (joins_results(own.system)) {
+      if (own.state == JobState::done) folder.keep_if_same(0, fetch_output(client, job, request_hash));
+      return;
+    }
+    keep_proofs_of(client, job, own, folder);
+    for (const std::string& other : own.relatives)
+      keep_proofs_of(client, other, client.control().call(rpc::Watch{{}, other, 0, true}), folder);
+  });
+  folder.move_others_away();
 }
 
 /// Says, if the user stops waiting, that the job does not stop.
@@ -78,28 +95,41 @@ void report_interruption(const std::string& job) {
   }
 }
 
-void collect(Client& client, const std::string& job, const std::string& folder, bool json) {
+void collect(Client& client, const std::string& job, std::string request_hash, const std::string& folder,
+             bool json) {
   Progress progress;
   std::map<std::uint32_t, std::string> failures;
-  std::set<std::string> written;
   report_interruption(job);
-  const JobNews last = follow_job(client, job, progress, [&](const JobNews& news) {
-    parallel_for(joins_results(news.system) ? 0 : news.results.size(), 1,
-                 [&](std::size_t i) { write_result(folder, news.curve, news.results[i]); });
+  ResultFolder results(folder);
+  if (results.had_results()) clear_of_other_jobs(client, job, request_hash, results);
+  const auto take = [&](const JobNews& news) {
+    parallel_for(joins_results(news.system) ? 0 : news.results.size(), 1, [&](std::size_t i) {
+      if (const PartitionResult& result = news.results[i]; !result.error)
+        results.write(result.place, files_of(news.curve, result));
+    });
     for (const PartitionResult& result : news.results) {
-      if (!result.error) written.insert(std::to_string(result.place));
+      failures.erase(result.place);
       if (result.error)
         failures[result.place] =
             fmt::format("input {} ({}) failed: {}", result.place, result.name, result.error->what());
     }
-  });
+  };
+  const JobNews last = follow_job(client, job, progress, take, request_hash);
+  request_hash = last.request_hash;
   const bool is_joined = joins_results(last.system);
+  if (last.state == JobState::done && (last.done != last.partitions || !failures.empty()))
+    throw environment_error(fmt::format("the coordinator calls job {} done, though it lacks proofs", job));
   if (is_joined && last.state == JobState::done)
-    client.persist([&] { write_output(folder + "/0", client.control().call(rpc::GetOutput{{}, job})); });
+    client.persist([&] { results.write(0, fetch_output(client, job, request_hash)); });
   progress.finish();
+  results.finish();
   for (const auto& [place, line] : failures) fmt::print(stderr, "error: {}\n", printable(line));
   if (json) {
-    client.persist([&] { print_json(client.order(rpc::Verb::show_job, job)); });
+    client.persist([&] {
+      const std::string shown = client.order(rpc::Verb::show_job, job);
+      require_same_request(job, request_hash, request_hash_in(shown));
+      print_json(shown);
+    });
   } else if (is_joined && last.state == JobState::done) {
     fmt::print("job {}: a proof of {} in {}/0\n", job, format_count(last.done, "verified partition"),
                printable(folder));
@@ -107,7 +137,6 @@ void collect(Client& client, const std::string& job, const std::string& folder, 
     fmt::print("job {}: {} in {}\n", job, format_count(last.done, "verified proof"), printable(folder));
   }
   if (last.state == JobState::done) return;
-  warn_of_other_proofs(folder, written);
   const std::string cause =
       last.cause.empty() ? fmt::format("{} of {} failed", format_count(last.failed),
                                        format_count(last.partitions, is_joined ? "partition" : "input"))
@@ -120,15 +149,24 @@ void collect(Client& client, const std::string& job, const std::string& folder, 
 }  // namespace
 
 JobNews follow_job(Client& client, const std::string& job, Progress& progress,
-                   const std::function<void(const JobNews&)>& take) {
+                   const std::function<void(const JobNews&)>& take, std::string request_hash) {
   progress.stage("job " + job);
   JobNews news;
-  std::uint32_t seen = 0;
+  std::map<std::uint32_t, Digest> taken;
+  const auto is_taken = [&](const PartitionResult& result) {
+    const Digest digest = digest_of(result);
+    return std::exchange(taken[result.place], digest) == digest;
+  };
   client.persist([&] {
+    // Each connection starts from the first result: a restored coordinator ends inputs in another order.
+    std::uint32_t seen = 0;
     do {
       news = client.control().call(rpc::Watch{{}, job, seen});
+      require_same_request(job, request_hash, news.request_hash);
+      seen += static_cast<std::uint32_t>(news.results.size());
+      std::erase_if(news.results, is_taken);
       take(news);
-      seen += static_cast<std::uint32_t>(std::exchange(news.results, {}).size());
+      news.results.clear();
       progress.update(
           fmt::format("{} of {} proved{}", format_count(news.done), format_count(news.partitions),
                       news.failed > 0 ? fmt::format(", {} failed", format_count(news.failed)) : ""));
@@ -164,7 +202,7 @@ void deliver(Client& client, const std::string& job, const std::string& accepted
     return;
   }
   try {
-    collect(client, job, *delivery.folder, json);
+    collect(client, job, accepted.empty() ? "" : request_hash_in(accepted), *delivery.folder, json);
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::environment) throw;
     throw environment_error(

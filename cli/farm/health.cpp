@@ -36,6 +36,7 @@ void health(const HealthArguments& arguments) {
   const Seconds age(unix_ms() / 1e3 - static_cast<double>(status.st_mtim.tv_sec) -
                     static_cast<double>(status.st_mtim.tv_nsec) / 1e9);
   if (age > max_age) throw unhealthy("it was last healthy " + format_duration(age) + " ago");
+  if (-age > max_age) throw unhealthy("it has not been healthy since the clock was set back");
   if (arguments.ready && state != "ready") throw unhealthy("it is not ready: " + text);
   fmt::print("{}\n", printable(text));
 }

@@ -53,6 +53,12 @@ std::string devices_of(const Json& node) {
          (devices.size() > 1 ? fmt::format(" and {} more", devices.size() - 1) : "");
 }
 
+std::string tier_of(const Json& key) {
+  const Json stage = key.value("stage", Json());
+  if (stage.is_null()) return text(key.at("tier"));
+  return fmt::format("{}: {}, {}%", text(key.at("tier")), text(stage), whole(key.at("stage_percent")));
+}
+
 std::string keys_of(const Json& node) {
   std::string keys;
   for (const Json& key : node.at("keys")) {
@@ -61,8 +67,8 @@ std::string keys_of(const Json& node) {
                                   ? ""
                                   : fmt::format(" {:.0f}-{:.0f}%", 100 * share.at(0).get<double>(),
                                                 100 * share.at(1).get<double>());
-    keys += fmt::format("{}{}{} ({})", keys.empty() ? "" : ", ", text(key.at("circuit")), slice,
-                        text(key.at("tier")));
+    keys +=
+        fmt::format("{}{}{} ({})", keys.empty() ? "" : ", ", text(key.at("circuit")), slice, tier_of(key));
   }
   return keys;
 }
@@ -99,8 +105,15 @@ void print_json(const std::string& json) { fmt::print("{}\n", json); }
 
 std::string json_text(const std::string& json, const char* key) { return text(Json::parse(json).at(key)); }
 
+std::optional<std::string> optional_json_text(const std::string& json, const char* key) {
+  const Json value = Json::parse(json).value(key, Json());
+  return value.is_string() ? std::optional(text(value)) : std::nullopt;
+}
+
 void print_status(const std::string& json) {
   const Json status = Json::parse(json);
+  if (const Json fault = status.value("fault", Json()); !fault.is_null())
+    fmt::print("The coordinator takes no jobs: {}\n\n", text(fault));
   fmt::print("{} open, with {} queued and {} on nodes\n\n",
              format_count(whole(status.at("jobs_open")), "job"),
              format_count(whole(status.at("partitions_queued")), "partition"),
@@ -122,20 +135,29 @@ void print_status(const std::string& json) {
   if (!notes.empty()) fmt::print("\n{}", notes);
 }
 
+void print_replacement(const std::string& json) {
+  const Json circuit = Json::parse(json);
+  if (!circuit.value("replaced", false)) return;
+  const Json& earlier = circuit.at("replaced_key_hash");
+  fmt::print("it replaced the earlier {}{}; that one's jobs go on with it\n", text(circuit.at("name")),
+             earlier.is_null() ? "" : ", whose key was " + text(earlier));
+}
+
 void print_circuits(const std::string& json) {
   const Json circuits = Json::parse(json).at("circuits");
   if (circuits.empty()) {
     fmt::print("There are no circuits. Add one with `proofmill circuit add NAME KEY`.\n");
     return;
   }
-  std::vector<Row> rows{
-      {"NAME", "SYSTEM", "CURVE", "DOMAIN", "WIRES", "PUBLIC", "KEY", "WASM", "PRELOADED", "ADDED"}};
+  std::vector<Row> rows{{"NAME", "SYSTEM", "CURVE", "DOMAIN", "WIRES", "PUBLIC", "KEY", "WASM", "PRELOADED",
+                         "ADDED", "FORGEABLE"}};
   for (const Json& circuit : circuits) {
     rows.push_back({text(circuit.at("name")), text(circuit.at("system")), text(circuit.at("curve")),
                     count(circuit.at("domain")), count(circuit.at("wires")),
                     count(circuit.at("public_signals")), format_bytes(whole(circuit.at("key_bytes"))),
                     circuit.at("wasm_hash").is_null() ? "no" : "yes",
-                    circuit.at("preloaded") == true ? "yes" : "no", ago(circuit.at("added_ms"))});
+                    circuit.at("preloaded") == true ? "yes" : "no", ago(circuit.at("added_ms")),
+                    circuit.value("forgeable", false) ? "yes" : "no"});
   }
   print_table(rows);
 }

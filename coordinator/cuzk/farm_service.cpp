@@ -9,6 +9,7 @@
 #include "base/scope_exit.hpp"
 #include "base/text.hpp"
 #include "coordinator/cuzk/farm_view.hpp"
+#include "coordinator/id_conflict.hpp"
 #include "proofs/filecoin/catalogue.hpp"
 
 namespace proofmill::cuzk {
@@ -164,11 +165,11 @@ class FarmService final : public Service {
 
  private:
   /// A job is named after its request's content, so a repeated request finds it in the journal. One that
-  /// failed or was cancelled is passed over for the next name.
+  /// failed, was cancelled or was proved under a key that has been replaced is passed over for the next name.
   JobView find_or_make_job(Order order) {
     const CircuitEntry& circuit = filecoin::circuit_for(order.request.kind, order.request.registered_proof);
-    // The coordinator checks requests on a few threads, and a PoSt must not wait for one behind a row of
-    // sectors.
+    // The coordinator checks requests on a few threads, and a WindowPoSt must not wait for one behind a row
+    // of sectors.
     const bool takes_turn = circuit.kind == filecoin::Kind::porep || circuit.kind == filecoin::Kind::snap;
     if (takes_turn) sector_turns_.take();
     const ScopeExit end_turn([&] {
@@ -187,8 +188,12 @@ class FarmService final : public Service {
             {.kind = Input::Kind::raw, .size = request.size(), .digest = digest, .name = "the request"}}};
     for (unsigned run = 1; run <= max_runs; ++run) {
       submission.job = fmt::format("{}{}-{}", job_prefix, to_hex(std::span(digest).first(12)), run);
-      JobView job = JobView::of(desk_.call(rpc::Submit{.submission = submission}));
-      if (job.is_open() || job.state == "done") return job;
+      try {
+        JobView job = JobView::of(desk_.call(rpc::Submit{.submission = submission}));
+        if (job.is_open() || job.state == "done") return job;
+      } catch (const Error& error) {
+        if (!is_id_conflict(error)) throw;
+      }
     }
     throw environment_error(fmt::format("this request has failed {} times", format_count(max_runs)),
                             "`proofmill jobs " + submission.job + "` says why");

@@ -1,17 +1,19 @@
 #include "coordinator/ledger/backup.hpp"
 
+#include <fmt/core.h>
 #include <sys/file.h>
 
 #include <algorithm>
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <sstream>
 
 #include "base/file_error.hpp"
-#include "base/log.hpp"
 #include "base/text.hpp"
-#include "coordinator/ledger/database.hpp"
+#include "coordinator/ledger/journal_schema.hpp"
 #include "coordinator/ledger/state_formats.hpp"
+#include "coordinator/ledger/stored_results.hpp"
 #include "protocol/blob.hpp"
 
 namespace proofmill {
@@ -61,6 +63,14 @@ class StagedFolder {
     return to_hex(manifest.ref().digest);
   }
 
+  /// Makes `commit` give it a name beside the destination, and returns that.
+  [[nodiscard]] std::string divert(const std::string& suffix) {
+    const std::string stem = target_.string() + suffix;
+    target_ = stem;
+    for (unsigned number = 2; fs::exists(target_); ++number) target_ = fmt::format("{}-{}", stem, number);
+    return target_;
+  }
+
   BackupTotals commit() {
     BackupTotals totals;
     {
@@ -98,6 +108,29 @@ class StagedFolder {
   std::optional<DiskFile> lock_;
 };
 
+std::optional<std::string> find_job_with_damaged_request(Database& journal) {
+  Rows row = journal.query(
+      "SELECT name FROM submissions JOIN jobs ON id = job WHERE checksum IS NOT checksum(job, submission)");
+  return row.next() ? std::optional(row.text(0)) : std::nullopt;
+}
+
+/// Each blob that the journal names, with what must be done if it is lost.
+std::map<std::string, std::string> needed_blobs(Database& journal) {
+  std::map<std::string, std::string> needed;
+  for (Rows rows = journal.query("SELECT name, submission FROM submissions JOIN jobs ON id = job");
+       rows.next();) {
+    for (const BlobRef& blob : rpc::submission_from_bytes(rows.bytes(1)).blobs)
+      needed[to_hex(blob.digest)] = fmt::format("submit the inputs of job {} again", excerpt(rows.text(0)));
+  }
+  for (Rows rows = journal.query("SELECT spec FROM circuits"); rows.next();) {
+    const CircuitSpec spec = rpc::circuit_from_bytes(rows.bytes(0));
+    for (const auto& blob : {spec.key, spec.verifying_key, spec.program}) {
+      if (blob) needed[to_hex(blob->digest)] = fmt::format("add the circuit {} again", excerpt(spec.name));
+    }
+  }
+  return needed;
+}
+
 class Backup {
  public:
   Backup(const std::string& state_folder, const std::string& destination)
@@ -134,15 +167,46 @@ class Backup {
 
   BackupTotals finish() {
     write_secret_file(folder_.path() / manifest_name, fmt::format("{}\n{}end\n", format_line, listing_));
-    return folder_.commit();
+    const std::optional<Error> damage = find_damage();
+    if (!damage) return folder_.commit();
+    // It fails only its own jobs, and must not keep the rest from being saved.
+    const std::string elsewhere = folder_.divert(".damaged");
+    folder_.commit();
+    throw environment_error(
+        fmt::format("{}; the rest of the state is saved in {}", damage->what(), elsewhere),
+        damage->hint() + ", and make another backup");
   }
 
  private:
+  [[nodiscard]] std::optional<Error> find_damage() const {
+    Database journal(folder_.path() / "state/journal.sqlite");
+    const bool has_checksums = version_of_journal(journal) >= 2;
+    if (const auto job = has_checksums ? find_job_with_damaged_request(journal) : std::nullopt)
+      return environment_error(fmt::format("the request of job {} is damaged", excerpt(*job)),
+                               "restart the coordinator, which fails that job");
+    for (const auto& [name, remedy] : needed_blobs(journal)) {
+      if (whole_blobs_.contains(name)) continue;
+      const bool was_copied = fs::exists(folder_.path() / "state/blobs" / name);
+      return environment_error(
+          fmt::format("{} is {}", (state_ / "blobs" / name).string(), was_copied ? "damaged" : "missing"),
+          remedy);
+    }
+    if (!fs::exists(folder_.path() / "state/join_token"))
+      return environment_error((state_ / "join_token").string() + " is missing",
+                               "write the join_token of worker.toml there");
+    if (const auto job = has_checksums ? find_job_with_damaged_result(journal) : std::nullopt)
+      return environment_error(fmt::format("a result of job {} is damaged", excerpt(*job)),
+                               "fetch the job with `proofmill wait`, which makes a failure of that result");
+    return std::nullopt;
+  }
+
   void list(const std::string& hash, const fs::path& name) { listing_ += hash + " " + name.string() + "\n"; }
 
   void add_database(const fs::path& name) {
     const fs::path copy = folder_.path() / "state" / name;
-    Database(state_ / name).run("VACUUM INTO ?", copy.string());
+    Database journal(state_ / name);
+    journal.check_pages_and_indexes();
+    journal.run("VACUUM INTO ?", copy.string());
     fs::permissions(copy, fs::perms::owner_read | fs::perms::owner_write);
     const DiskFile file = DiskFile::open_to_read(copy);
     file.sync();
@@ -160,18 +224,17 @@ class Backup {
     }
   }
 
-  // A damaged blob fails only its own jobs, and must not keep the rest from being saved.
   void add_blob(const DiskFile& blob) {
     const fs::path name = fs::path(blob.path()).filename();
     const std::string hash = folder_.copy(blob, "state/blobs" / name);
     list(hash, "state/blobs" / name);
-    if (!name.has_extension() && hash != name)
-      log_at(LogLevel::warning, {}, "{} is damaged, and is copied as it is", blob.path());
+    if (hash == name) whole_blobs_.insert(hash);
   }
 
   fs::path state_;
   StagedFolder folder_;
   std::string listing_;
+  std::set<std::string> whole_blobs_;
 };
 
 /// Each file's name, and its hash.
@@ -203,10 +266,9 @@ std::map<fs::path, std::string> read_manifest(const std::string& backup) {
 
 BackupTotals make_backup(const std::string& state_folder, const std::map<std::string, std::string>& configs,
                          const std::string& destination) {
-  if (!fs::exists(state_folder + "/journal.sqlite"))
+  if (!require_journal(state_folder))
     throw bad_input(state_folder + " has no journal, since its coordinator has never run",
                     "start it once, or copy the folder");
-  require_known_formats(state_folder);
   Backup backup(state_folder, destination);
   backup.add_state();
   for (const auto& [name, path] : configs) backup.add(DiskFile::open_to_read(path), name);

@@ -17,7 +17,8 @@ struct BackupTotals {
 };
 
 /// Copies a coordinator's state as it is at one moment, whether or not that is running. `configs` are the
-/// files to put beside it, by their names in the backup.
+/// files to put beside it, by their names in the backup. It throws if anything in the state is missing
+/// or damaged; unless that is the journal, it has then saved the rest in a folder that the error names.
 BackupTotals make_backup(const std::string& state_folder, const std::map<std::string, std::string>& configs,
                          const std::string& destination);
 

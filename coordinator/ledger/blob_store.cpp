@@ -204,6 +204,17 @@ Manifest BlobStore::manifest(const Digest& digest) {
   return listed && manifest.ref().digest == digest ? manifest : Manifest::of(file);
 }
 
+std::optional<Error> BlobStore::find_loss() const {
+  for (const std::string& path : {blobs_ + "/" + blob_format_name, incoming_}) {
+    if (std::error_code error; !fs::exists(path, error) && !error) {
+      return environment_error(path + " has been deleted",
+                               "restart the coordinator, and add again the circuits that it then calls "
+                               "unusable; or restore a backup");
+    }
+  }
+  return std::nullopt;
+}
+
 void BlobStore::sync() {
   if (!unsynced_.exchange(false)) return;
   try {
@@ -227,7 +238,10 @@ void BlobStore::drop_stale_uploads() {
   std::set<std::string> stale;
   std::error_code ignored;
   for (const fs::directory_entry& file : fs::directory_iterator(incoming_, ignored)) {
-    if (file.last_write_time(ignored) < fs::file_time_type::clock::now() - resumable_for)
+    // A file of the future was written while the clock was wrong.
+    const auto now = fs::file_time_type::clock::now();
+    if (const auto written = file.last_write_time(ignored);
+        written < now - resumable_for || written > now + resumable_for)
       stale.insert(file.path());
   }
   if (stale.empty()) return;

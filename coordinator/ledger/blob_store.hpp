@@ -4,7 +4,9 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 
+#include "base/error.hpp"
 #include "base/time.hpp"
 #include "protocol/blob.hpp"
 
@@ -76,6 +78,9 @@ class BlobStore {
   void drop_unheld();
 
   [[nodiscard]] Manifest manifest(const Digest& digest);
+
+  /// Whether its folders have been deleted while it was in use.
+  [[nodiscard]] std::optional<Error> find_loss() const;
 
   /// Makes the names of new blobs durable.
   void sync();

@@ -54,6 +54,7 @@ CircuitBook::CircuitBook(LedgerContext& context, const NodeBook& nodes) : contex
         std::make_shared<FarmCircuit>(rows.number<CircuitId>(0), rpc::circuit_from_bytes(rows.bytes(1)));
     for (const Digest& digest : blobs_of(circuit->spec))
       circuit->blobs.push_back(context_.blobs.recover(digest));
+    const bool was_forgeable = circuit->spec.forgeable;
     try {
       open_circuit(*circuit, context_.options.systems);
       if (!std::ranges::equal(circuit->open->fingerprint, rows.bytes(3)))
@@ -63,6 +64,12 @@ CircuitBook::CircuitBook(LedgerContext& context, const NodeBook& nodes) : contex
           fmt::format("the stored key of {} is unusable: {}", circuit->spec.name, error.what()),
           "add the circuit again");
       spdlog::error("{}", circuit->damage->what());
+    }
+    if (!circuit->damage && circuit->spec.forgeable != was_forgeable) {
+      context_.journal.record([this, id = circuit->id, spec = rpc::to_bytes(circuit->spec)] {
+        context_.database.run("UPDATE circuits SET spec = ? WHERE id = ?", spec, id);
+        return nullptr;
+      });
     }
     if (rows.is_null(2)) nameless_.insert(circuit->id);
     announce(circuit);
@@ -78,7 +85,11 @@ void CircuitBook::announce(const std::shared_ptr<const FarmCircuit>& circuit) {
 
 std::shared_ptr<const FarmCircuit> CircuitBook::named(const std::string& name) const {
   Rows rows = context_.database.query("SELECT id FROM circuits WHERE name = ?", name);
-  const auto found = rows.next() ? circuits_.find(rows.number<CircuitId>(0)) : circuits_.end();
+  return rows.next() ? find(rows.number<CircuitId>(0)) : nullptr;
+}
+
+std::shared_ptr<const FarmCircuit> CircuitBook::find(CircuitId id) const {
+  const auto found = circuits_.find(id);
   return found == circuits_.end() ? nullptr : found->second;
 }
 
@@ -96,13 +107,21 @@ std::optional<CircuitId> CircuitBook::take_name(const std::string& name) {
 void CircuitBook::add(const CircuitSpec& spec, const rpc::Reply& reply) {
   const auto circuit = std::make_shared<FarmCircuit>(CircuitId{}, as_asked(spec));
   for (const Digest& digest : blobs_of(spec)) circuit->blobs.push_back(context_.blobs.find(digest));
-  context_.side_work.run(reply, [this, &systems = context_.options.systems, circuit, reply] {
-    circuit->spec.system = system_of(*circuit);
-    if (circuit->spec.program && circuit->spec.system != System::groth16)
-      throw bad_input("only a zkey goes with a witness program");
-    open_circuit(*circuit, systems);
-    return [this, circuit, reply] { enter(circuit, reply); };
-  });
+  // A built-in circuit is added by its first job, which may be critical. Opening one is quick.
+  const Priority priority = spec.builtin.empty() ? Priority::normal : Priority::critical;
+  context_.side_work.run(
+      SideWork::rank_of(priority, circuit->spec), reply,
+      [this, &systems = context_.options.systems, circuit, reply, allowed = spec.allow_forgeable] {
+        circuit->spec.system = system_of(*circuit);
+        if (circuit->spec.program && circuit->spec.system != System::groth16)
+          throw bad_input("only a zkey goes with a witness program");
+        open_circuit(*circuit, systems);
+        if (circuit->spec.forgeable && circuit->spec.key && !allowed)
+          throw bad_input("anyone can forge proofs for the key of " + circuit->spec.name,
+                          "`circuit add --allow-forgeable-key` takes it all the same");
+        circuit->open->prepare();
+        return [this, circuit, reply] { enter(circuit, reply); };
+      });
 }
 
 void CircuitBook::enter(const std::shared_ptr<FarmCircuit>& circuit, const rpc::Reply& reply) {
@@ -110,8 +129,9 @@ void CircuitBook::enter(const std::shared_ptr<FarmCircuit>& circuit, const rpc::
     throw environment_error("the farm has 10,000 circuits, which is the limit", "remove some");
   // Adding it again has mended its files, and nodes can keep what they have loaded.
   if (const auto same = named(circuit->spec.name);
-      same && !same->damage && rpc::to_bytes(same->spec) == rpc::to_bytes(circuit->spec)) {
-    reply(view::circuit(context_.database, same->id));
+      same && !same->damage && !same->open->key_damage() &&
+      rpc::to_bytes(same->spec) == rpc::to_bytes(circuit->spec)) {
+    reply(view::added_circuit(context_.database, same->id, nullptr));
     return;
   }
   context_.journal.request(reply, [this, circuit, reply]() -> Journal::Then {
@@ -132,7 +152,7 @@ void CircuitBook::enter(const std::shared_ptr<FarmCircuit>& circuit, const rpc::
       }
       if (preloaded) tell_nodes(*circuit, true);
       spdlog::info("circuit {} {}", circuit->spec.name, replaced ? "replaced" : "added");
-      reply(view::circuit(context_.database, id));
+      reply(view::added_circuit(context_.database, id, replaced ? &circuits_.at(*replaced)->spec : nullptr));
     };
   });
 }

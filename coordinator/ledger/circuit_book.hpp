@@ -23,6 +23,9 @@ class CircuitBook {
   [[nodiscard]] std::shared_ptr<const FarmCircuit> require(const std::string& name) const;
   [[nodiscard]] std::shared_ptr<const FarmCircuit> by_id(CircuitId id) const { return circuits_.at(id); }
 
+  /// Null once it has been dropped.
+  [[nodiscard]] std::shared_ptr<const FarmCircuit> find(CircuitId id) const;
+
   /// Asks a node that has joined to load the preloaded ones, and to let go of the others that it has pinned.
   void preload_on(const NodeBook::Visit& visit, std::span<const std::uint32_t> pinned) const;
 

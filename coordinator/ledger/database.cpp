@@ -3,16 +3,67 @@
 #include <fmt/core.h>
 #include <sqlite3.h>
 
+#include <cstring>
+#include <mutex>
+
+#include "protocol/digest.hpp"
+
 namespace proofmill {
 namespace {
 
+/// By each file's path. A reader may be the only one to meet a damaged page, and the writer must hear of it.
+struct KnownDamage {
+  std::mutex mutex;
+  std::map<std::string, std::string> messages;
+};
+
+KnownDamage& damage() {
+  static KnownDamage known;
+  return known;
+}
+
+std::string path_of(sqlite3* handle) {
+  const char* const path = sqlite3_db_filename(handle, "main");
+  return path != nullptr ? path : "";
+}
+
+DatabaseError note_damage(sqlite3* handle, std::string_view cause) {
+  const std::string message = fmt::format("the journal {} is damaged, and must be restored from a backup: {}",
+                                          path_of(handle), cause);
+  const std::scoped_lock lock(damage().mutex);
+  damage().messages.try_emplace(path_of(handle), message);
+  return DatabaseError(message);
+}
+
 void check(sqlite3* handle, int status) {
   if (status == SQLITE_OK) return;
-  const char* const path = sqlite3_db_filename(handle, "main");
-  const bool is_damaged = status == SQLITE_CORRUPT || status == SQLITE_NOTADB;
-  throw DatabaseError(fmt::format("the journal {} {}: {}", path != nullptr ? path : "",
-                                  is_damaged ? "is damaged, and must be restored from a backup" : "failed",
-                                  sqlite3_errmsg(handle)));
+  if (status == SQLITE_CORRUPT || status == SQLITE_NOTADB) throw note_damage(handle, sqlite3_errmsg(handle));
+  throw DatabaseError(fmt::format("the journal {} failed: {}", path_of(handle), sqlite3_errmsg(handle)),
+                      status == SQLITE_FULL || sqlite3_extended_errcode(handle) == SQLITE_IOERR_WRITE);
+}
+
+/// Each value counts as its type and its number or length, in 8 little-endian bytes each, and then its bytes.
+std::int64_t checksum_of(std::span<sqlite3_value* const> values) {
+  Hasher hasher;
+  for (sqlite3_value* const value : values) {
+    const int type = sqlite3_value_type(value);
+    const bool has_bytes = type == SQLITE_TEXT || type == SQLITE_BLOB;
+    const auto* const bytes = has_bytes ? static_cast<const std::byte*>(sqlite3_value_blob(value)) : nullptr;
+    const std::int64_t head[] = {type, has_bytes ? sqlite3_value_bytes(value) : sqlite3_value_int64(value)};
+    hasher.add(std::as_bytes(std::span(head)));
+    if (bytes != nullptr) hasher.add({bytes, static_cast<std::size_t>(head[1])});
+  }
+  std::int64_t sum = 0;
+  std::memcpy(&sum, hasher.finish().data(), sizeof sum);
+  return sum;
+}
+
+void answer_checksum(sqlite3_context* context, int count, sqlite3_value** values) {
+  try {
+    sqlite3_result_int64(context, checksum_of({values, static_cast<std::size_t>(count)}));
+  } catch (...) {
+    sqlite3_result_error_nomem(context);
+  }
 }
 
 /// Closing would move the write-ahead log into the file, which one that only looked must leave as it was.
@@ -65,13 +116,33 @@ void Rows::bind_bytes(int place, std::span<const std::byte> value) {
         sqlite3_bind_blob64(statement_.get(), place, value.data(), value.size(), SQLITE_TRANSIENT));
 }
 
-Database::Database(const std::string& path) : handle_(nullptr, close_handle) {
+Database::Database(const std::string& path, IfMissing if_missing) : handle_(nullptr, close_handle) {
   sqlite3* opened = nullptr;
-  const int status = sqlite3_open(path.c_str(), &opened);
+  const int status = sqlite3_open_v2(
+      path.c_str(), &opened,
+      SQLITE_OPEN_READWRITE | (if_missing == IfMissing::create ? SQLITE_OPEN_CREATE : 0), nullptr);
   handle_.reset(opened);
   if (status != SQLITE_OK)
     throw DatabaseError(fmt::format("cannot open the journal {}: {}", path, sqlite3_errstr(status)));
   sqlite3_busy_timeout(opened, 2'000);  // An operator may be reading it.
+  check(opened, sqlite3_create_function(opened, "checksum", -1, SQLITE_UTF8 | SQLITE_DETERMINISTIC, nullptr,
+                                        answer_checksum, nullptr, nullptr));
+}
+
+std::optional<std::string> Database::known_damage() const {
+  const std::scoped_lock lock(damage().mutex);
+  const auto found = damage().messages.find(path_of(handle_.get()));
+  return found == damage().messages.end() ? std::nullopt : std::optional(found->second);
+}
+
+void Database::check_pages() { require_ok("PRAGMA quick_check(1)"); }
+
+void Database::check_pages_and_indexes() { require_ok("PRAGMA integrity_check(1)"); }
+
+void Database::require_ok(const char* check) {
+  Rows rows = query(check);
+  const std::string verdict = rows.next() ? rows.text(0) : "";
+  if (verdict != "ok") throw note_damage(handle_.get(), verdict.substr(verdict.rfind('\n') + 1));
 }
 
 sqlite3_stmt* Database::prepared(const char* sql) {

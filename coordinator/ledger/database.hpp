@@ -19,7 +19,14 @@ namespace proofmill {
 /// SQLite failed, as it does on a full disk. Its transaction is lost.
 class DatabaseError : public Error {
  public:
-  explicit DatabaseError(const std::string& message) : Error(ErrorKind::environment, message) {}
+  explicit DatabaseError(const std::string& message, bool is_refused_write = false)
+      : Error(ErrorKind::environment, message), is_refused_write_(is_refused_write) {}
+
+  /// Whether the disk refused the bytes. After another failure of a commit, they may be in the file.
+  [[nodiscard]] bool is_refused_write() const { return is_refused_write_; }
+
+ private:
+  bool is_refused_write_;
 };
 
 /// One run of a statement.
@@ -61,10 +68,22 @@ class Rows {
   std::unique_ptr<sqlite3_stmt, void (*)(sqlite3_stmt*)> statement_;
 };
 
-/// A SQLite file, for one thread at a time. Statements are literals, and each is prepared once.
+/// A SQLite file, for one thread at a time. Statements are literals, and each is prepared once. They may
+/// call `checksum(...)`, which gives 64 bits of the SHA-256 of its arguments.
 class Database {
  public:
-  explicit Database(const std::string& path);
+  enum class IfMissing : std::uint8_t { fail, create };
+
+  explicit Database(const std::string& path, IfMissing if_missing = IfMissing::fail);
+
+  /// What any of this process's connections has found wrong with the file's structure.
+  [[nodiscard]] std::optional<std::string> known_damage() const;
+
+  /// Reads every page, and throws if their structure is damaged.
+  void check_pages();
+
+  /// The same, and holds each index to its table, which takes longer.
+  void check_pages_and_indexes();
 
   /// An empty optional is NULL.
   template <class... Values>
@@ -89,6 +108,7 @@ class Database {
  private:
   [[nodiscard]] sqlite3_stmt* prepared(const char* sql);
   [[nodiscard]] int changes() const;
+  void require_ok(const char* check);
 
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
   std::map<const char*, std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>> statements_;

@@ -12,6 +12,11 @@ struct FarmCircuit {
   std::vector<BlobHold> blobs;
   std::shared_ptr<const OpenCircuit> open;
   std::optional<Error> damage;  ///< Why it could not be opened: its file was spoilt after it was added.
+
+  /// Nothing unless its key is a file.
+  [[nodiscard]] std::optional<Digest> key_hash() const {
+    return spec.key ? std::optional(spec.key->digest) : std::nullopt;
+  }
 };
 
 /// A job whose inputs are in the blob store.
@@ -22,6 +27,9 @@ class FarmJob final : public OpenJob {
   [[nodiscard]] bool needs_synthesis(std::uint32_t partition) const override;
   [[nodiscard]] std::shared_ptr<OpenJob> piece(std::uint32_t partition, const ShardTask& task,
                                                const std::optional<SharedWitness>& witness) const override;
+
+  void examine_key() const override { circuit->open->examine_key(); }
+  [[nodiscard]] std::optional<Error> key_damage() const override { return circuit->open->key_damage(); }
 
   /// Lets the dispatcher shard it, if its proofs are Groth16's and `count` is not 1.
   void allow_sharding(std::uint32_t count, BlobStore& store);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "base/duration_text.hpp"
 #include "base/text.hpp"
@@ -27,6 +28,13 @@ void keep_least(std::uint64_t& least, std::uint64_t bytes) {
 void check_submission(const Submission& submission, const FarmCircuit& circuit) {
   check_name("job", submission.job);
   if (circuit.damage) throw Error(*circuit.damage);
+  for (const BlobHold& file : circuit.blobs) {
+    if (std::error_code error; !std::filesystem::exists(file->path, error) && !error) {
+      throw environment_error(fmt::format("the coordinator's file {} of the circuit {} is missing",
+                                          file->path, circuit.spec.name),
+                              "add the circuit again");
+    }
+  }
   if (submission.inputs.empty()) throw bad_input("a job needs at least one input");
   if (submission.deadline < Seconds{} || submission.deadline > longest_duration)
     throw bad_input("the deadline is out of range");

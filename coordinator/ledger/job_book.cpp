@@ -5,7 +5,9 @@
 #include "base/duration_text.hpp"
 #include "base/log.hpp"
 #include "base/text.hpp"
+#include "coordinator/id_conflict.hpp"
 #include "coordinator/ledger/intake.hpp"
+#include "coordinator/ledger/stored_results.hpp"
 #include "coordinator/ledger/views.hpp"
 #include "coordinator/queue_full.hpp"
 
@@ -45,8 +47,9 @@ bool is_renumbered(std::span<const Input> inputs) {
 JobBook::JobBook(LedgerContext& context, const CircuitBook& circuits, const NodeBook& nodes)
     : context_(context), circuits_(circuits), nodes_(nodes) {
   Rows rows = context_.database.query(
-      "SELECT id, circuit, deadline, ended, submission FROM submissions JOIN jobs ON id = job ORDER BY id");
-  while (rows.next()) reopen(rows);
+      "SELECT id, circuit, deadline, ended_uptime, submission, checksum IS checksum(job, submission), name "
+      "FROM submissions JOIN jobs ON id = job ORDER BY id");
+  while (rows.next()) rows.number<bool>(5) ? reopen(rows) : give_up(rows.number<JobId>(0), rows.text(6));
   if (!open_.empty()) log_at(LogLevel::info, {}, "resuming {}", format_count(open_.size(), "job"));
 }
 
@@ -73,6 +76,18 @@ void JobBook::reopen(const Rows& row) {
   start(job, std::move(settled));
 }
 
+void JobBook::give_up(JobId job, const std::string& name) {
+  log_at(LogLevel::error, {name}, "job {} has failed: the disk has damaged its request", name);
+  context_.journal.record([this, job]() -> Journal::Then {
+    context_.database.run(
+        "UPDATE jobs SET state = ?, ended = ?, ended_uptime = ?, "
+        "cause = 'its request was damaged on the coordinator''s disk' WHERE id = ? AND ended IS NULL",
+        JobState::failed, unix_ms(), context_.journal.uptime_ms(), job);
+    context_.database.run("DELETE FROM submissions WHERE job = ?", job);
+    return [this, job] { advanced_.insert(job); };
+  });
+}
+
 void JobBook::start(const std::shared_ptr<const FarmJob>& job, std::vector<std::uint32_t> settled) {
   open_.emplace(job->spec.id, job);
   open_partitions_ += job->spec.partitions;
@@ -91,41 +106,56 @@ JobId JobBook::find(const std::string& name) const {
   Rows rows = context_.database.query("SELECT id FROM jobs WHERE name = ?", name);
   if (rows.next()) return rows.number<JobId>(0);
   throw bad_input("no job has the id " + excerpt(name),
-                  fmt::format("`proofmill jobs` lists them; a job expires {} after it ends",
+                  fmt::format("`proofmill jobs` lists them; a job expires {} after it ends, and a restored "
+                              "backup has none that came later",
                               format_duration(context_.options.keep_jobs)));
 }
 
-std::optional<JobId> JobBook::find_repeated(const std::string& name, const Digest& content) const {
-  Rows rows = context_.database.query("SELECT id, content = ? FROM jobs WHERE name = ?", content, name);
-  if (!rows.next()) return std::nullopt;
-  if (rows.number<bool>(1)) return rows.number<JobId>(0);
-  throw bad_input(
-      fmt::format("the id {} belongs to a job with another circuit or other inputs", excerpt(name)),
-      "give this one another --id");
+SideWork::Rank JobBook::rank_of(JobId job) const {
+  Rows row = context_.database.query("SELECT priority, circuit FROM jobs WHERE id = ?", job);
+  if (!row.next()) return SideWork::Rank::normal;
+  const auto circuit = circuits_.find(row.number<CircuitId>(1));
+  return circuit ? SideWork::rank_of(row.number<Priority>(0), circuit->spec) : row.number<SideWork::Rank>(0);
 }
 
-bool JobBook::answer_repeat(const std::string& name, const Digest& content, const rpc::Reply& reply) const {
-  const auto earlier = find_repeated(name, content);
+std::optional<JobId> JobBook::find_repeated(const std::string& name, const Request& request) const {
+  const auto& circuit = request.circuit;
+  Rows rows = context_.database.query(
+      "SELECT id, content = ?, circuit = ? OR (key_hash IS ? AND verifying_hash = ?) "
+      "FROM jobs WHERE name = ?",
+      request.content, circuit ? circuit->id : CircuitId{}, circuit ? circuit->key_hash() : std::nullopt,
+      circuit && circuit->open ? std::optional(circuit->open->fingerprint) : std::nullopt, name);
+  if (!rows.next()) return std::nullopt;
+  if (!rows.number<bool>(1)) throw id_conflict(name, "with another circuit or other inputs");
+  if (circuit && !rows.number<bool>(2))
+    throw id_conflict(name,
+                      fmt::format("for another key of {}, which has been replaced", circuit->spec.name));
+  return rows.number<JobId>(0);
+}
+
+bool JobBook::answer_repeat(const std::string& name, const Request& request, const rpc::Reply& reply) const {
+  const auto earlier = find_repeated(name, request);
   if (earlier) reply(view::job(context_.database, *earlier));
   return earlier.has_value();
 }
 
 void JobBook::submit(Submission submission, const rpc::Reply& reply) {
-  const Digest content = submission.content();
-  if (answer_repeat(submission.job, content, reply)) return;
+  const Request request{submission.content(), circuits_.named(submission.circuit)};
+  if (answer_repeat(submission.job, request, reply)) return;
   const auto circuit = circuits_.require(submission.circuit);
   check_submission(submission, *circuit);
   require_room(submission.inputs.size());
   const bool is_slow = joins_results(circuit->spec.system);
-  const auto request = std::make_shared<Submission>(std::move(submission));
-  auto split = [this, &store = context_.blobs, circuit, reply, content, request,
+  const SideWork::Rank rank = SideWork::rank_of(submission.priority, circuit->spec);
+  const auto whole = std::make_shared<Submission>(std::move(submission));
+  auto split = [this, &store = context_.blobs, reply, request, whole,
                 room = is_slow ? room_for(circuit->spec, nodes_.visits()) : FarmRoom{},
-                blobs = hold_blobs(*request, context_.blobs)]() -> SideWork::Sequel {
-    return [=, this, held = split_submission(*request, blobs, *circuit, room, store)] {
-      accept(std::move(*request), content, circuit, reply);
+                blobs = hold_blobs(*whole, context_.blobs)]() -> SideWork::Sequel {
+    return [=, this, held = split_submission(*whole, blobs, *request.circuit, room, store)] {
+      accept(std::move(*whole), request, reply);
     };
   };
-  is_slow ? context_.side_work.run(reply, std::move(split)) : split()();
+  is_slow ? context_.side_work.run(rank, reply, std::move(split)) : split()();
 }
 
 void JobBook::require_room(std::size_t partitions) const {
@@ -141,8 +171,8 @@ void JobBook::require_room(std::size_t partitions) const {
   }
 }
 
-void JobBook::accept(Submission submission, const Digest& content,
-                     const std::shared_ptr<const FarmCircuit>& circuit, const rpc::Reply& reply) {
+void JobBook::accept(Submission submission, const Request& request, const rpc::Reply& reply) {
+  const std::shared_ptr<const FarmCircuit> circuit = request.circuit;
   require_room(submission.inputs.size());
   std::vector<BlobHold> blobs = hold_blobs(submission, context_.blobs);
   const auto stored = std::make_shared<const Bytes>(to_stored(submission));
@@ -162,18 +192,19 @@ void JobBook::accept(Submission submission, const Digest& content,
   };
   context_.journal.request(answer, [=, this]() -> Journal::Then {
     Database& database = context_.database;
-    if (const auto earlier = find_repeated(job->name, content))
+    if (const auto earlier = find_repeated(job->name, request))
       return [=, this] { answer(view::job(context_.database, *earlier)); };
     database.run(
         "INSERT INTO jobs (id, name, content, circuit, circuit_name, curve, priority, partitions, submitted, "
-        "deadline, system, shards, owner, renumbered) "
+        "deadline, system, shards, owner, renumbered, key_hash, verifying_hash, origin) "
         "VALUES (max(?8 * 1000, 1 + ifnull((SELECT seq FROM sqlite_sequence WHERE name = 'jobs'), 0)), ?1, "
-        "?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)",
-        job->name, content, circuit->id, circuit->spec.name, circuit->spec.shape.curve, job->spec.priority,
-        job->spec.partitions, unix_ms(), deadline, circuit->spec.system, terms.shards, terms.owner,
-        is_renumbered(job->inputs));
+        "?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16)",
+        job->name, request.content, circuit->id, circuit->spec.name, circuit->spec.shape.curve,
+        job->spec.priority, job->spec.partitions, unix_ms(), deadline, circuit->spec.system, terms.shards,
+        terms.owner, is_renumbered(job->inputs), circuit->key_hash(), circuit->open->fingerprint,
+        request.origin);
     job->spec.id = static_cast<JobId>(database.last_id());
-    database.run("INSERT INTO submissions VALUES (?, ?)", job->spec.id, *stored);
+    database.run("INSERT INTO submissions VALUES (?1, ?2, checksum(?1, ?2))", job->spec.id, *stored);
     if (!terms.closing.empty())
       database.run("INSERT INTO closings VALUES (?, ?)", job->spec.id, terms.closing);
     std::vector<std::uint32_t> settled;
@@ -193,29 +224,53 @@ void JobBook::accept(Submission submission, const Digest& content,
   });
 }
 
+// The circuit may have been added again to mend it. The inputs were packed for the first one's shape.
+std::shared_ptr<const FarmCircuit> JobBook::circuit_for_retry(JobId failed) const {
+  const auto kept = kept_.find(failed);
+  if (kept == kept_.end()) return nullptr;
+  const auto& first = kept->second.circuit;
+  const auto latest = circuits_.named(first->spec.name);
+  const auto sizes = [](const CircuitSpec& spec) {
+    return std::tuple(spec.system, spec.shape.curve, spec.shape.wires, spec.shape.public_signals,
+                      spec.builtin, joins_results(spec.system) ? spec.key : std::nullopt);
+  };
+  return latest && sizes(latest->spec) == sizes(first->spec) ? latest : first;
+}
+
 void JobBook::retry(const std::string& failed, const std::string& name, const rpc::Reply& reply) {
   const JobId id = find(failed);
   if (name == failed) throw bad_input("a retry is a new job, and needs an id of its own");
   // A repeat is known by the job that it retries, whose inputs may have gone since.
-  const Digest content = sha256(std::as_bytes(std::span(&id, 1)));
-  if (answer_repeat(name, content, reply)) return;
+  const auto circuit = circuit_for_retry(id);
+  Request request{sha256(std::as_bytes(std::span(&id, 1))), circuit};
+  if (answer_repeat(name, request, reply)) return;
   Database& database = context_.database;
-  if (!database.query("SELECT 1 FROM jobs WHERE id = ? AND state = ?", id, JobState::failed).next())
+  if (Rows row = database.query("SELECT ifnull(origin, id) FROM jobs WHERE id = ? AND state = ?", id,
+                                JobState::failed);
+      row.next())
+    request.origin = row.number<JobId>(0);
+  if (!request.origin)
     throw bad_input(fmt::format("job {} has not failed, so there is nothing to retry", failed),
                     "`proofmill jobs JOB` shows its state");
-  const auto kept = kept_.find(id);
-  Rows stored = database.query("SELECT submission FROM submissions WHERE job = ?", id);
-  if (kept == kept_.end() || !stored.next()) {
-    throw bad_input(fmt::format("the inputs of job {} were deleted {} after it failed", failed,
-                                format_duration(context_.options.keep_failed_inputs)),
-                    "submit them again");
+  Rows stored = database.query(
+      "SELECT submission, checksum IS checksum(job, submission) FROM submissions WHERE job = ?", id);
+  if (!circuit || !stored.next()) {
+    throw bad_input(
+        fmt::format(
+            "the inputs of job {} were deleted, which happens once a job is done or {} after it has failed",
+            failed, format_duration(context_.options.keep_failed_inputs)),
+        "submit them again");
   }
+  if (!stored.number<bool>(1))
+    throw environment_error(
+        fmt::format("the request of job {} was damaged on the coordinator's disk", failed),
+        "submit its inputs again");
   Submission submission = rpc::submission_from_bytes(stored.bytes(0));
-  const auto first = kept->second.circuit;
   std::vector<bool> proved(submission.inputs.size());
   for (Rows rows = database.query("SELECT partition FROM results WHERE job = ? AND error IS NULL", id);
        rows.next();)
-    proved.at(rows.number<std::size_t>(0)) = !joins_results(first->spec.system);  // An output needs them all.
+    proved.at(rows.number<std::size_t>(0)) =
+        !joins_results(circuit->spec.system);  // An output needs them all.
   std::vector<Input> left;
   for (std::size_t index = 0; index < proved.size(); ++index) {
     if (!proved[index]) left.push_back(std::move(submission.inputs[index]));
@@ -225,19 +280,12 @@ void JobBook::retry(const std::string& failed, const std::string& name, const rp
   submission.deadline = {};
   drop_unused_blobs(submission);
 
-  // The circuit may have been added again to mend it. The inputs were packed for the first one's shape.
-  const auto latest = circuits_.named(submission.circuit);
-  const auto sizes = [](const CircuitSpec& spec) {
-    return std::tuple(spec.system, spec.shape.curve, spec.shape.wires, spec.shape.public_signals,
-                      spec.builtin, joins_results(spec.system) ? spec.key : std::nullopt);
-  };
-  const auto circuit = latest && sizes(latest->spec) == sizes(first->spec) ? latest : first;
   check_submission(submission, *circuit);
   const auto blobs = joins_results(circuit->spec.system)
                          ? std::vector<BlobHold>{}
                          : split_submission(submission, hold_blobs(submission, context_.blobs), *circuit, {},
                                             context_.blobs);
-  accept(std::move(submission), content, circuit, reply);
+  accept(std::move(submission), request, reply);
 }
 
 void JobBook::cancel(const std::string& name, const rpc::Reply& reply) {
@@ -252,6 +300,19 @@ void JobBook::cancel(const std::string& name, const rpc::Reply& reply) {
 
 void JobBook::pass_deadline(JobId job) {
   context_.journal.record([this, job] { return write_end(job, JobState::failed, "its deadline passed"); });
+}
+
+void JobBook::fail_damaged(JobId job, const rpc::Reply& reply, std::function<void()> then) {
+  context_.journal.request(reply, [this, job, then = std::move(then)]() -> Journal::Then {
+    const int count = fail_damaged_results(context_.database, job);
+    Rows row = context_.database.query("SELECT name FROM jobs WHERE id = ?", job);
+    return [count, then, name = row.next() ? row.text(0) : ""] {
+      if (count > 0)
+        log_at(LogLevel::error, {name}, "job {} has failed: the disk has damaged {} of it", name,
+               format_count(static_cast<std::uint64_t>(count), "result"));
+      then();
+    };
+  });
 }
 
 void JobBook::settle(Settled settled) {
@@ -293,6 +354,7 @@ Journal::Then JobBook::write_result(const FarmJob& job, const Settled& settled) 
                 "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
                 id, turn, index, input.place, input.name, error->kind(), error->what(), error->hint());
   if (written == 0) return nullptr;
+  seal_result(database, id, turn);
   database.run("UPDATE jobs SET done = done + ?1, failed = failed + NOT ?1 WHERE id = ?2", error == nullptr,
                id);
   for (const NodeId node : settled.nodes)
@@ -302,16 +364,23 @@ Journal::Then JobBook::write_result(const FarmJob& job, const Settled& settled) 
 }
 
 Journal::Then JobBook::write_end(JobId job, JobState state, const std::optional<std::string>& cause) {
-  const double ended_ms = unix_ms();
-  if (context_.database.run("UPDATE jobs SET state = ?, ended = ?, cause = ? WHERE id = ? AND ended IS NULL",
-                            state, ended_ms, cause, job) == 0)
-    return nullptr;
+  const double uptime_ms = context_.journal.uptime_ms();
+  Seconds took{};
+  {
+    Rows row = context_.database.query(
+        "UPDATE jobs SET state = ?, ended = ?, ended_uptime = ?, cause = ? WHERE id = ? AND ended IS NULL "
+        "RETURNING max(0, ended - submitted)",
+        state, unix_ms(), uptime_ms, cause, job);
+    if (!row.next()) return nullptr;
+    took = Seconds(row.number<double>(0) / 1000);
+  }
   if (state != JobState::failed) context_.database.run("DELETE FROM submissions WHERE job = ?", job);
   return [=, this] {
     const auto ended = open_.extract(job).mapped();
     open_partitions_ -= ended->spec.partitions;
     advanced_.insert(job);
-    if (state == JobState::failed) kept_.emplace(job, Kept{ended->circuit, ended->blobs, ended_ms});
+    ended_.emplace_back(state, took);
+    if (state == JobState::failed) kept_.emplace(job, Kept{ended->circuit, ended->blobs, uptime_ms});
     if (cause)
       context_.tell([job](Dispatcher& dispatcher, TimePoint now) { dispatcher.cancel_job(job, now); });
     log_at(LogLevel::info, {ended->name}, "job {} ended: {}", ended->name,
@@ -320,11 +389,11 @@ Journal::Then JobBook::write_end(JobId job, JobState state, const std::optional<
 }
 
 void JobBook::expire() {
-  const double now_ms = unix_ms();
+  const double now_ms = context_.journal.uptime_ms();
   const double inputs_before =
       now_ms - to_ms(std::min(context_.options.keep_failed_inputs, context_.options.keep_jobs));
   std::erase_if(kept_, [&](const auto& entry) {
-    if (entry.second.ended_ms > inputs_before) return false;
+    if (entry.second.ended_uptime_ms > inputs_before) return false;
     // The blobs are held until the journal no longer names them.
     context_.journal.record([this, entry]() -> Journal::Then {
       context_.database.run("DELETE FROM submissions WHERE job = ?", entry.first);
@@ -333,15 +402,16 @@ void JobBook::expire() {
     return true;
   });
   const double jobs_before = now_ms - to_ms(context_.options.keep_jobs);
-  if (!context_.database.query("SELECT 1 FROM jobs WHERE ended < ?", jobs_before).next()) return;
+  if (!context_.database.query("SELECT 1 FROM jobs WHERE ended_uptime < ?", jobs_before).next()) return;
   context_.journal.request([](const rpc::Result& /*refusal*/) {},
                            [this, jobs_before]() -> Journal::Then {
                              // A bounded number of results goes at a time, so that requests do not wait long
                              // behind it.
                              context_.database.run(
                                  "DELETE FROM jobs WHERE id IN (SELECT id FROM (SELECT id, sum(partitions) "
-                                 "OVER (ORDER BY ended, id) - partitions AS before FROM "
-                                 "(SELECT id, ended, partitions FROM jobs WHERE ended < ? ORDER BY ended "
+                                 "OVER (ORDER BY ended_uptime, id) - partitions AS before FROM "
+                                 "(SELECT id, ended_uptime, partitions FROM jobs WHERE ended_uptime < ? "
+                                 "ORDER BY ended_uptime "
                                  "LIMIT 10000)) WHERE before < 20000)",
                                  jobs_before);
                              return nullptr;

@@ -19,7 +19,7 @@ Ledger::Ledger(LedgerOptions options, BlobStore& blobs, Roster& roster, Monitor&
       nodes_(context_, roster),
       circuits_(context_, nodes_),
       jobs_(context_, circuits_, nodes_),
-      news_(journal_.database()),
+      news_(journal_.database(), jobs_),
       tokens_(journal_) {
   blobs.drop_unheld();
 }
@@ -36,15 +36,17 @@ void Ledger::handle(rpc::Request request, const rpc::Reply& reply, const LiveVie
     if (const auto* enrol = std::get_if<rpc::Enrol>(&request)) {
       nodes_.enrol(*enrol, reply);
     } else if (const auto* add = std::get_if<rpc::AddCircuit>(&request)) {
+      require_whole_state();
       circuits_.add(add->circuit, reply);
     } else if (const auto* get = std::get_if<rpc::GetCircuit>(&request)) {
       reply(circuits_.require(get->name)->spec);
     } else if (auto* submit = std::get_if<rpc::Submit>(&request)) {
+      require_whole_state();
       jobs_.submit(std::move(submit->submission), reply);
     } else if (const auto* watch = std::get_if<rpc::Watch>(&request)) {
-      news_.watch(jobs_.find(watch->job), watch->seen, reply, steady_now());
+      news_.watch(*watch, reply, steady_now());
     } else if (const auto* output = std::get_if<rpc::GetOutput>(&request)) {
-      join_results(context_, jobs_.find(output->job), reply);
+      join_results(context_, jobs_, jobs_.find(output->job), reply);
     } else {
       obey(std::get<rpc::Order>(request), reply, live);
     }
@@ -54,11 +56,17 @@ void Ledger::handle(rpc::Request request, const rpc::Reply& reply, const LiveVie
   if (journal_.waiting() > waiting) stuck_ = false;
 }
 
+// A repeated request is acknowledged without a write, which would have found this out.
+void Ledger::require_whole_state() {
+  journal_.require_sound_files();
+  if (missing_blobs_) throw Error(*missing_blobs_);
+}
+
 void Ledger::obey(const rpc::Order& order, const rpc::Reply& reply, const LiveView& live) {
   using enum rpc::Verb;
   Database& database = journal_.database();
   switch (order.verb) {
-    case status: reply(view::status(database, nodes_.visits(), live)); break;
+    case status: reply(view::status(database, nodes_.visits(), live, fault())); break;
     case timeline: throw bad_input("the timeline is not kept in the journal");
     case list_circuits: reply(view::circuits(database)); break;
     case remove_circuit: circuits_.remove(order.subject, reply); break;
@@ -67,7 +75,10 @@ void Ledger::obey(const rpc::Order& order, const rpc::Reply& reply, const LiveVi
     case list_jobs: reply(view::jobs(database, order.count, live)); break;
     case show_job: reply(view::job(database, jobs_.find(order.subject), live)); break;
     case cancel: jobs_.cancel(order.subject, reply); break;
-    case retry: jobs_.retry(order.subject, order.name, reply); break;
+    case retry:
+      require_whole_state();
+      jobs_.retry(order.subject, order.name, reply);
+      break;
     case drain:
     case resume: nodes_.set_draining(order.subject, order.verb == drain, reply); break;
     case revoke: nodes_.revoke(order.subject, reply); break;
@@ -97,22 +108,40 @@ void Ledger::settled(Settled settled) {
   jobs_.settle(std::move(settled));
 }
 
-// Inputs are deleted before a client hears that their job has ended.
+std::optional<Error> Ledger::fault() const {
+  const auto of_journal = journal_.fault();
+  return of_journal ? of_journal : missing_blobs_;
+}
+
+// A probe needs no token, so this names no path.
+std::optional<std::string> Ledger::public_fault() const {
+  if (journal_.loss()) return "the journal has been deleted or damaged";
+  if (journal_.fault()) return "the journal cannot be written";
+  if (missing_blobs_) return "the blob store has been deleted";
+  return std::nullopt;
+}
+
+// Inputs are deleted before a client hears that their job has ended. Beside a lost journal none is, since
+// they may be those of a backup that has been put in its place.
 void Ledger::flush() {
   stuck_ = !journal_.flush([this] { context_.blobs.sync(); });
   const TimePoint now = steady_now();
-  context_.blobs.sweep(now);
+  if (!journal_.loss()) context_.blobs.sweep(now);
+  for (const auto& [state, took] : jobs_.take_ended()) monitor_.tallies.job_ended(state, took);
   news_.deliver(jobs_.take_advanced(), now);
-  monitor_.flushed(!stuck_);
+  monitor_.flushed(public_fault());
 }
 
 void Ledger::tick() {
-  jobs_.expire();
-  circuits_.collect();
+  journal_.inspect();
+  missing_blobs_ = context_.blobs.find_loss();
+  if (!journal_.loss()) {
+    jobs_.expire();
+    circuits_.collect();
+    shorten_log();
+  }
   flush();
   news_.end_long_waits(steady_now());
-  count_ended_jobs();
-  shorten_log();
 }
 
 // SQLite starts its write-ahead log anew only at a moment with no reader, and the API's may leave it none.
@@ -124,19 +153,10 @@ void Ledger::shorten_log() {
   if (error || bytes <= most_bytes || steady_now() < next_shortening_) return;
   next_shortening_ = steady_now() + Seconds(30);
   try {
-    journal_.database().run("PRAGMA wal_checkpoint(TRUNCATE)");
-  } catch (const DatabaseError& failure) {
+    journal_.empty_log();
+  } catch (const Error& failure) {
     write_log(LogLevel::warning, {}, failure.what());
   }
-}
-
-void Ledger::count_ended_jobs() {
-  const double since_ms = std::exchange(counted_until_ms_, std::max(counted_until_ms_, unix_ms()));
-  for (Rows rows = journal_.database().query(
-           "SELECT state, ended - submitted FROM jobs WHERE ended >= ? AND ended < ?", since_ms,
-           counted_until_ms_);
-       rows.next();)
-    monitor_.tallies.job_ended(rows.number<JobState>(0), Seconds(rows.number<double>(1) / 1000));
 }
 
 }  // namespace proofmill

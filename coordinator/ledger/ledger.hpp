@@ -39,7 +39,9 @@ class Ledger {
 
  private:
   void obey(const rpc::Order& order, const rpc::Reply& reply, const LiveView& live);
-  void count_ended_jobs();
+  [[nodiscard]] std::optional<Error> fault() const;
+  [[nodiscard]] std::optional<std::string> public_fault() const;
+  void require_whole_state();
   void shorten_log();
 
   LedgerOptions options_;
@@ -52,7 +54,7 @@ class Ledger {
   JobBook jobs_;
   NewsDesk news_;
   TokenBook tokens_;
-  double counted_until_ms_ = unix_ms();
+  std::optional<Error> missing_blobs_;
   TimePoint next_shortening_;
   bool stuck_ = false;
 };

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "coordinator/ledger/results.hpp"
+#include "coordinator/ledger/stored_results.hpp"
 
 namespace proofmill {
 namespace {
@@ -13,8 +13,9 @@ constexpr std::size_t page_bytes = 1 << 20;
 
 }  // namespace
 
-void NewsDesk::watch(JobId job, std::uint32_t seen, const rpc::Reply& reply, TimePoint now) {
-  Watcher watcher{job, seen, reply, now + longest_wait};
+void NewsDesk::watch(const rpc::Watch& request, const rpc::Reply& reply, TimePoint now) {
+  const JobId job = jobs_.find(request.job);
+  Watcher watcher{job, request.seen, reply, request.at_once ? now : now + longest_wait, request.at_once};
   if (!answer(watcher, now)) watchers_.emplace(job, std::move(watcher));
 }
 
@@ -42,21 +43,50 @@ bool NewsDesk::answer(const Watcher& watcher, TimePoint now) {
   news.system = row.number<System>(6);
   if (news.state == JobState::open && news.done + news.failed <= watcher.seen && now < watcher.until)
     return false;
-  news.results = read_results(watcher, !joins_results(news.system));
-  watcher.reply(std::move(news));
+  try {
+    send(watcher, std::move(news));
+  } catch (const DamagedResult& damage) {
+    if (watcher.met_damage) {
+      watcher.reply(Error(damage));
+    } else {
+      answer_after_failing_damaged(watcher);
+    }
+  }
   return true;
 }
 
-std::vector<PartitionResult> NewsDesk::read_results(const Watcher& watcher, bool with_proofs) {
-  std::vector<PartitionResult> results;
-  Rows rows = database_.query(
-      "SELECT place, input, node, iif(?1, proof, NULL), iif(?1, signals, NULL), exit_code, error, hint FROM "
-      "results "
-      "WHERE job = ?2 AND turn >= ?3 ORDER BY turn",
-      with_proofs, watcher.job, watcher.seen);
-  for (std::size_t bytes = 0; bytes < page_bytes && rows.next();)
-    bytes += 1024 + results.emplace_back(read_result(rows)).signals.size() * sizeof(U256);
-  return results;
+void NewsDesk::send(const Watcher& watcher, JobNews news) {
+  std::size_t bytes = 0;
+  for (Rows rows = results_after(database_, watcher.job, watcher.seen, !joins_results(news.system));
+       bytes < page_bytes && rows.next();)
+    bytes += 1024 + news.results.emplace_back(read_result(rows)).signals.size() * sizeof(U256);
+  if (bytes < page_bytes && watcher.seen + news.results.size() < news.done + news.failed) {
+    watcher.reply(
+        environment_error("the coordinator's journal has lost some of the job's results", "submit it again"));
+    return;
+  }
+  news.request_hash = request_hash_of(database_, watcher.job);
+  if (watcher.wants_relatives) news.relatives = relatives_of(watcher.job);
+  watcher.reply(std::move(news));
+}
+
+void NewsDesk::answer_after_failing_damaged(Watcher watcher) {
+  watcher.met_damage = true;
+  jobs_.fail_damaged(watcher.job, watcher.reply, [this, watcher] {
+    [[maybe_unused]] const bool answered = answer(watcher, watcher.until);
+  });
+}
+
+std::vector<std::string> NewsDesk::relatives_of(JobId job) {
+  std::vector<std::string> names;
+  for (Rows rows = database_.query(
+           "SELECT other.name FROM jobs AS own, jobs AS other WHERE own.id = ? AND "
+           "(other.id = own.origin OR other.origin = ifnull(own.origin, own.id)) AND other.id != own.id AND "
+           "other.done > 0 AND other.verifying_hash = own.verifying_hash LIMIT ?",
+           job, max_job_relatives);
+       rows.next();)
+    names.push_back(rows.text(0));
+  return names;
 }
 
 }  // namespace proofmill

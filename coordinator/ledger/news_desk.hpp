@@ -4,17 +4,16 @@
 #include <set>
 #include <vector>
 
-#include "coordinator/ledger/database.hpp"
-#include "protocol/requests.hpp"
+#include "coordinator/ledger/job_book.hpp"
 
 namespace proofmill {
 
 /// Answers clients that wait on jobs, from what is on disk.
 class NewsDesk {
  public:
-  explicit NewsDesk(Database& database) : database_(database) {}
+  NewsDesk(Database& database, JobBook& jobs) : database_(database), jobs_(jobs) {}
 
-  void watch(JobId job, std::uint32_t seen, const rpc::Reply& reply, TimePoint now);
+  void watch(const rpc::Watch& request, const rpc::Reply& reply, TimePoint now);
 
   /// Answers those that wait on these jobs and have news. The others cost nothing.
   void deliver(const std::set<JobId>& advanced, TimePoint now);
@@ -28,12 +27,17 @@ class NewsDesk {
     std::uint32_t seen = 0;
     rpc::Reply reply;
     TimePoint until;
+    bool wants_relatives = false;
+    bool met_damage = false;
   };
 
   [[nodiscard]] bool answer(const Watcher& watcher, TimePoint now);
-  [[nodiscard]] std::vector<PartitionResult> read_results(const Watcher& watcher, bool with_proofs);
+  void send(const Watcher& watcher, JobNews news);
+  void answer_after_failing_damaged(Watcher watcher);
+  [[nodiscard]] std::vector<std::string> relatives_of(JobId job);
 
   Database& database_;
+  JobBook& jobs_;
   std::multimap<JobId, Watcher> watchers_;
 };
 

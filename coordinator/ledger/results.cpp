@@ -2,9 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "base/text.hpp"
+#include "coordinator/ledger/stored_results.hpp"
 #include "protocol/size_limits.hpp"
 
 namespace proofmill {
@@ -13,7 +12,8 @@ namespace {
 Output read_output(Database& database, JobId job, const ProofSystems& systems) {
   // While this row is open, the job cannot expire under the query that follows.
   Rows row = database.query(
-      "SELECT system, closing, (SELECT sum(length(proof)) FROM results WHERE results.job = id) FROM jobs "
+      "SELECT system, closing, (SELECT sum(length(proof)) FROM results WHERE results.job = id), partitions "
+      "FROM jobs "
       "LEFT JOIN closings ON closings.job = id WHERE id = ? AND state = ?",
       job, JobState::done);
   if (!row.next())
@@ -24,33 +24,30 @@ Output read_output(Database& database, JobId job, const ProofSystems& systems) {
                     "split the request into several jobs");
   }
   std::vector<PartitionResult> results;
-  for (Rows rows = database.query("SELECT place, input, node, proof, signals, exit_code, error, hint FROM "
-                                  "results WHERE job = ? ORDER BY partition",
-                                  job);
-       rows.next();)
-    results.push_back(read_result(rows));
-  return require_system(systems, row.number<System>(0)).join(row.bytes(1), results);
+  for (Rows rows = results_by_partition(database, job); rows.next();) results.push_back(read_result(rows));
+  if (results.size() != row.number<std::size_t>(3))
+    throw environment_error("the coordinator's journal has lost some of the job's results",
+                            "submit it again");
+  Output output = require_system(systems, row.number<System>(0)).join(row.bytes(1), results);
+  output.request_hash = request_hash_of(database, job);
+  return output;
 }
 
 }  // namespace
 
-PartitionResult read_result(const Rows& row) {
-  const Bytes signals = row.bytes(4);
-  PartitionResult result{row.number<std::uint32_t>(0), row.text(1), row.text(2), row.bytes(3),
-                         PublicSignals(signals.size() / sizeof(U256))};
-  std::copy_n(signals.begin(), result.signals.size() * sizeof(U256),
-              std::as_writable_bytes(std::span(result.signals)).begin());
-  if (!row.is_null(6)) result.error.emplace(row.number<ErrorKind>(5), row.text(6), row.text(7));
-  return result;
-}
-
 // The proofs are read beside the ledger: they would hold it up, and requests that wait must hold none.
-void join_results(LedgerContext& context, JobId job, const rpc::Reply& reply) {
-  context.side_work.run(reply, [&options = context.options, job, reply] {
-    Database database(options.state_folder + "/journal.sqlite");
-    reply(read_output(database, job, options.systems));
-    return nullptr;
-  });
+void join_results(LedgerContext& context, JobBook& jobs, JobId job, const rpc::Reply& reply) {
+  context.side_work.run(
+      jobs.rank_of(job), reply, [&options = context.options, &jobs, job, reply]() -> SideWork::Sequel {
+        Database database(options.state_folder + "/journal.sqlite");
+        try {
+          reply(read_output(database, job, options.systems));
+          return nullptr;
+        } catch (const DamagedResult& damage) {
+          return
+              [&jobs, job, reply, damage] { jobs.fail_damaged(job, reply, [=] { reply(Error(damage)); }); };
+        }
+      });
 }
 
 }  // namespace proofmill

@@ -2,19 +2,18 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <filesystem>
 
 #include "base/disk.hpp"
 #include "base/format_file.hpp"
-#include "coordinator/ledger/database.hpp"
+#include "coordinator/ledger/journal.hpp"
+#include "coordinator/ledger/journal_schema.hpp"
 
 namespace proofmill {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::int64_t newest_journal = 1;
 constexpr std::string_view blob_format = "proofmill blob store 1";
 constexpr const char* later_hint = "run the later release that wrote it";
 
@@ -30,37 +29,38 @@ std::int64_t version_on_disk(const std::string& path) {
   return version_of_journal(journal);
 }
 
-bool has_blobs(const std::string& state_folder) {
+bool has_blob_store(const std::string& state_folder) {
   std::error_code ignored;
-  return std::ranges::any_of(fs::directory_iterator(state_folder + "/blobs", ignored),
-                             [](const fs::directory_entry& file) { return !file.path().has_extension(); });
+  return fs::directory_iterator(state_folder + "/blobs", ignored) != fs::directory_iterator();
 }
 
 }  // namespace
 
-std::int64_t version_of_journal(Database& journal) {
-  Rows rows = journal.query("PRAGMA user_version");
-  return rows.next() ? rows.number(0) : 0;
-}
-
 void require_known_formats(const std::string& state_folder) {
   require_format(format_path(state_folder), blob_format, later_hint);
   const std::string path = journal_path(state_folder);
-  if (const std::int64_t version = version_on_disk(path); version > newest_journal) {
-    throw environment_error(
-        fmt::format("{} is in format {}, and this release reads up to {}", path, version, newest_journal),
-        later_hint);
+  if (const std::int64_t version = version_on_disk(path); version > newest_journal_version) {
+    throw environment_error(fmt::format("{} is in format {}, and this release reads up to {}", path, version,
+                                        newest_journal_version),
+                            later_hint);
   }
 }
 
-void claim_state(const std::string& state_folder) {
+bool require_journal(const std::string& state_folder) {
   require_known_formats(state_folder);
+  const std::string path = journal_path(state_folder);
+  if (version_on_disk(path) > 0) return true;
+  if (!has_blob_store(state_folder)) return false;
   // A new journal would name no blob, so every key and input would be deleted.
-  if (const std::string path = journal_path(state_folder);
-      version_on_disk(path) == 0 && has_blobs(state_folder)) {
-    throw environment_error(
-        path + " is missing or empty, though the blobs beside it show that it was in use",
-        "`proofmill restore` a backup, or delete blobs/ to start with no circuits and no jobs");
+  throw environment_error(
+      path + " is missing or empty, though blobs/ beside it shows that it was in use",
+      "`proofmill restore` a backup, or delete blobs/ to start with no circuits and no jobs");
+}
+
+void claim_state(const std::string& state_folder) {
+  // The journal comes first, so that a blob store without one always means that it was lost.
+  if (!require_journal(state_folder)) {
+    const Journal made(journal_path(state_folder));
   }
   make_private_folder(state_folder + "/blobs");
   claim_format(format_path(state_folder), blob_format, later_hint);

@@ -1,5 +1,9 @@
 #include "coordinator/ledger/views.hpp"
 
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+#include "coordinator/ledger/stored_results.hpp"
 #include "coordinator/ledger/token_book.hpp"
 #include "coordinator/ledger/view_json.hpp"
 
@@ -8,6 +12,7 @@ namespace {
 
 constexpr std::uint32_t max_listed_jobs = 100'000;
 constexpr std::uint32_t max_listed_failures = 1'000;
+constexpr std::size_t max_stage_bytes = 64;
 
 /// A name need not be UTF-8.
 rpc::Text to_text(const Json& json) { return {json.dump(-1, ' ', false, Json::error_handler_t::replace)}; }
@@ -34,6 +39,7 @@ Json circuit_json(const Rows& row) {
           {"key_bytes", spec.key_bytes},
           {"key_hash", hash(spec.key)},
           {"wasm_hash", hash(spec.program)},
+          {"forgeable", spec.forgeable},
           {"preloaded", row.number<bool>(2)},
           {"added_ms", row.number(1)}};
 }
@@ -46,10 +52,13 @@ Json keys_json(const NodeReport& report, const CircuitNames& names) {
     if (found == names.end()) continue;
     const auto& [name, share] = found->second;
     constexpr double whole = groth16::Share::whole;
-    keys.push_back({{"circuit", name},
-                    {"share", share ? Json{share->begin / whole, share->end / whole} : Json()},
-                    {"tier", tiers[static_cast<int>(key.tier)]},
-                    {"pinned", key.pinned}});
+    keys.push_back(
+        {{"circuit", name},
+         {"share", share ? Json{share->begin / whole, share->end / whole} : Json()},
+         {"tier", tiers[static_cast<int>(key.tier)]},
+         {"pinned", key.pinned},
+         {"stage", key.stage.empty() ? Json() : Json(printable(key.stage.substr(0, max_stage_bytes)))},
+         {"stage_percent", std::min<unsigned>(key.stage_percent, 100)}});
   }
   return keys;
 }
@@ -63,7 +72,7 @@ Json text_or_null(const Rows& row, int column) {
 Json job_json(Database& database, JobId id, const LiveView& live) {
   Rows row = database.query(
       "SELECT name, circuit_name, priority, state, partitions, done, failed, submitted, deadline, ended, "
-      "cause, system, nullif(owner, '') FROM jobs WHERE id = ?",
+      "cause, system, nullif(owner, ''), nullif(lower(hex(key_hash)), '') FROM jobs WHERE id = ?",
       id);
   if (!row.next()) return {};
   constexpr const char* states[] = {"queued", "done", "failed", "cancelled"};
@@ -72,6 +81,8 @@ Json job_json(Database& database, JobId id, const LiveView& live) {
   const bool is_running = is_open && (started != live.running.end() || row.number(5) > 0);
   return {{"id", row.text(0)},
           {"circuit", row.text(1)},
+          {"key_hash", text_or_null(row, 13)},
+          {"request_hash", request_hash_of(database, id)},
           {"system", name_of(row.number<System>(11))},
           {"owner", text_or_null(row, 12)},
           {"priority", priority_names.at(row.number<std::size_t>(2))},
@@ -129,6 +140,17 @@ rpc::Text circuit(Database& database, CircuitId id) {
   return to_text(row.next() ? circuit_json(row) : Json());
 }
 
+rpc::Text added_circuit(Database& database, CircuitId id, const CircuitSpec* replaced) {
+  Rows row = database.query("SELECT spec, added, preloaded FROM circuits WHERE id = ?", id);
+  if (!row.next()) return to_text({});
+  Json json = circuit_json(row);
+  const Json earlier = replaced != nullptr && replaced->key ? Json(to_hex(replaced->key->digest)) : Json();
+  const bool has_same_key = earlier == json["key_hash"];
+  json["replaced"] = replaced != nullptr;
+  json["replaced_key_hash"] = has_same_key ? Json() : earlier;
+  return to_text(json);
+}
+
 rpc::Text circuits(Database& database) {
   Json list = Json::array();
   for (Rows rows =
@@ -155,8 +177,9 @@ rpc::Text jobs(Database& database, std::uint32_t count, const LiveView& live) {
   for (Rows rows = database.query("SELECT id FROM jobs WHERE ended IS NULL ORDER BY id DESC LIMIT ?", count);
        rows.next();)
     list.push_back(job_json(database, rows.number<JobId>(0), live));
-  for (Rows rows = database.query("SELECT id FROM jobs WHERE ended IS NOT NULL ORDER BY ended DESC LIMIT ?",
-                                  count - list.size());
+  for (Rows rows = database.query(
+           "SELECT id FROM jobs WHERE ended_uptime IS NOT NULL ORDER BY ended_uptime DESC LIMIT ?",
+           count - list.size());
        rows.next();)
     list.push_back(job_json(database, rows.number<JobId>(0), live));
   Rows total = database.query("SELECT count(*) FROM jobs");
@@ -173,7 +196,8 @@ rpc::Text tokens(Database& database) {
   return to_text({{"tokens", list}});
 }
 
-rpc::Text status(Database& database, const std::map<NodeId, NodeBook::Visit>& visits, const LiveView& live) {
+rpc::Text status(Database& database, const std::map<NodeId, NodeBook::Visit>& visits, const LiveView& live,
+                 const std::optional<Error>& fault) {
   const CircuitNames names = read_circuit_names(database, live);
   Json nodes = Json::array();
   for (NodeRecord& node : read_nodes(database, live)) {
@@ -189,6 +213,7 @@ rpc::Text status(Database& database, const std::map<NodeId, NodeBook::Visit>& vi
       database.query("SELECT count(*), sum(partitions - done - failed) FROM jobs WHERE ended IS NULL");
   [[maybe_unused]] const bool has_row = open.next();
   return to_text({{"release", rpc::own_versions().release},
+                  {"fault", fault ? Json(fmt::format("{}; {}", fault->what(), fault->hint())) : Json()},
                   {"jobs_open", open.number(0)},
                   {"partitions_queued", std::max<std::int64_t>(0, open.number(1) - running)},
                   {"partitions_running", running},

@@ -15,6 +15,9 @@ namespace proofmill::view {
 [[nodiscard]] rpc::Text texts(std::initializer_list<std::pair<const char*, std::string>> fields);
 
 [[nodiscard]] rpc::Text circuit(Database& database, CircuitId id);
+
+/// With what it took the place of, which may be null.
+[[nodiscard]] rpc::Text added_circuit(Database& database, CircuitId id, const CircuitSpec* replaced);
 [[nodiscard]] rpc::Text circuits(Database& database);
 
 /// With its first failures.
@@ -26,7 +29,8 @@ namespace proofmill::view {
 /// Without their secrets, which are not kept.
 [[nodiscard]] rpc::Text tokens(Database& database);
 
+/// `fault` is why the coordinator can take no job.
 [[nodiscard]] rpc::Text status(Database& database, const std::map<NodeId, NodeBook::Visit>& visits,
-                               const LiveView& live);
+                               const LiveView& live, const std::optional<Error>& fault);
 
 }  // namespace proofmill::view

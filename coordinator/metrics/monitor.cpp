@@ -110,17 +110,17 @@ std::map<std::uint32_t, Monitor::Holder> Monitor::holders(JobId job, const std::
   return holders;
 }
 
-void Monitor::flushed(bool could_write) {
+void Monitor::flushed(std::optional<std::string> fault) {
   const std::scoped_lock lock(flush_mutex_);
   ++flushes_;
   last_flush_ = steady_now();
-  writable_ = could_write;
+  fault_ = std::move(fault);
   flush_bell_.notify_all();
 }
 
 std::optional<std::string> Monitor::ledger_fault() const {
   const std::scoped_lock lock(flush_mutex_);
-  if (!writable_) return "the journal cannot be written";
+  if (fault_) return fault_;
   if (steady_now() - last_flush_ > longest_turn) return "the journal's disk has not answered for 30 s";
   return std::nullopt;
 }

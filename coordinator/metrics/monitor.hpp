@@ -43,8 +43,8 @@ class Monitor {
   void assigned(Visit visit, const rpc::Assign& assign);
   void delivered(Visit visit, const AttemptResult& result);
 
-  /// After each of the ledger's turns.
-  void flushed(bool could_write);
+  /// After each of the ledger's turns, with why it can take no job, if it cannot.
+  void flushed(std::optional<std::string> fault);
 
   /// Drops the nodes that have left and are not among these.
   void keep_only(const std::function<bool(NodeId)>& is_enrolled);
@@ -88,7 +88,7 @@ class Monitor {
   std::condition_variable_any flush_bell_;
   std::uint64_t flushes_ = 0;
   TimePoint last_flush_ = steady_now();
-  bool writable_ = true;
+  std::optional<std::string> fault_;
 };
 
 }  // namespace proofmill

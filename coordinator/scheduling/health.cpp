@@ -76,7 +76,7 @@ void Health::hear(Node& node, const NodeReport& report, TimePoint now) const {
   const bool fetches = report.fetched_bytes > std::exchange(node.fetched_bytes, report.fetched_bytes);
   if (fetches || std::ranges::count(report.keys, KeyTier::loading, &KeyState::tier) > 0)
     node.progressed = now;
-  node.work.note_keys(report.keys, books_.circuits, now);
+  node.work.note_keys(report, books_.circuits, now);
 }
 
 void Health::lose(Node& node, const std::string& reason, TimePoint now) {
@@ -107,6 +107,10 @@ void Health::quarantine(Node& node, std::string reason, TimePoint now) {
   trust.quarantine = std::move(reason);
   relieve(node, now);
   books_.restate(node, now);
+}
+
+void Health::ask_test_now(Node& node, TimePoint now) {
+  if (!node.trust.testing) start_test(node, now);
 }
 
 void Health::ask_test(Node& node, TimePoint wanted_since, TimePoint now) {

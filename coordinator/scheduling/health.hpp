@@ -23,6 +23,9 @@ class Health {
   /// Tests a node whose word is needed, unless it was tested a moment ago: one test answers for all that the
   /// node said before it.
   void ask_test(Node& node, TimePoint wanted_since, TimePoint now);
+
+  /// The same without a pause, for when a job waits for nothing else.
+  void ask_test_now(Node& node, TimePoint now);
   void test_judged(Node& node, bool passed, TimePoint now);
 
   /// After a result: takes back the node's oldest attempt if the others have passed it for too long.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <utility>
 
 namespace proofmill::scheduling {
 namespace {
@@ -77,7 +78,8 @@ bool JobQueue::waits_above(CircuitId circuit, Priority level) const {
 
 PartitionId JobQueue::take(CircuitId circuit, Priority level, TimePoint now) {
   Line& line = lines_[rank(level)].at(circuit);
-  line.served = now;
+  wait_orders_[rank(level)].erase({std::exchange(line.served, now), circuit});
+  wait_orders_[rank(level)].emplace(now, circuit);
   const auto job = line.jobs.begin();
   park(job);
   --job->waiting;
@@ -128,8 +130,9 @@ void JobQueue::age(Seconds ageing, TimePoint now) {
        {std::pair{Priority::normal, Priority::high}, {Priority::low, Priority::normal}}) {
     if (!has_rivals(above)) continue;
     std::vector<Place> starved;
-    for (auto& [circuit, line] : lines_[rank(level)]) {
-      if (now - line.served < ageing) continue;
+    for (const auto& [served, circuit] : wait_order(level)) {
+      if (now - served < ageing) break;
+      Line& line = lines_[rank(level)].at(circuit);
       for (auto job = line.jobs.begin(); job != line.jobs.end() && now - job->since >= ageing; ++job) {
         starved.push_back(job);
       }
@@ -154,13 +157,18 @@ void JobQueue::park(Place job) {
   line.partitions -= job->waiting;
   parked_.splice(parked_.end(), line.jobs, job);
   --lined_up_[rank(job->spec.priority)];
-  if (line.jobs.empty()) lines.erase(job->spec.circuit);
+  if (!line.jobs.empty()) return;
+  wait_orders_[rank(job->level)].erase({line.served, job->spec.circuit});
+  lines.erase(job->spec.circuit);
 }
 
 void JobQueue::line_up(Place job, TimePoint now) {
   if (job->waiting == 0) return;
   Line& line = lines_[rank(job->level)][job->spec.circuit];
-  if (line.jobs.empty()) line.served = now;
+  if (line.jobs.empty()) {
+    line.served = now;
+    wait_orders_[rank(job->level)].emplace(now, job->spec.circuit);
+  }
   line.partitions += job->waiting;
   line.jobs.splice(line.jobs.end(), parked_, job);
   ++lined_up_[rank(job->spec.priority)];

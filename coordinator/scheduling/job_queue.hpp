@@ -46,11 +46,15 @@ class JobQueue {
   /// None is empty.
   using Lines = std::map<CircuitId, Line>;
 
+  /// The circuits of one level's lines, by when each was last served or began to wait.
+  using WaitOrder = std::set<std::pair<TimePoint, CircuitId>>;
+
   void add(const JobSpec& spec, std::span<const std::uint32_t> settled, TimePoint now);
   void remove(JobId id);
   [[nodiscard]] Job* find(JobId id) const;
 
   [[nodiscard]] const Lines& lines(Priority level) const { return lines_[rank(level)]; }
+  [[nodiscard]] const WaitOrder& wait_order(Priority level) const { return wait_orders_[rank(level)]; }
 
   /// The circuit's waiting partitions at this level and above.
   [[nodiscard]] std::uint64_t waiting_from(CircuitId circuit, Priority level) const;
@@ -83,6 +87,7 @@ class JobQueue {
 
   std::unordered_map<JobId, Place> jobs_;
   std::array<Lines, 4> lines_;
+  std::array<WaitOrder, 4> wait_orders_;
   std::list<Job> parked_;
   std::array<std::size_t, 4> lined_up_{};  ///< Jobs in a line, by the priority that they came with.
   std::set<std::pair<TimePoint, JobId>> deadlines_;

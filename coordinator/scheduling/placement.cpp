@@ -15,6 +15,9 @@ constexpr double reluctance = 1.12;
 constexpr double moves_per_stay = 10;
 constexpr Seconds longest_stay{600};
 
+/// Once this many circuits have found every node taken, those that have waited less long are not tried.
+constexpr unsigned most_orphans_left_waiting = 16;
+
 /// Bounds the decisions of one call.
 constexpr unsigned most_failures_at_once = 50'000;
 
@@ -46,37 +49,66 @@ void Placement::dispatch(TimePoint now) {
   }
   for (const Priority level : priorities_downwards) {
     if (books_.queue.lines(level).empty()) continue;
+    list_housed(level);
     if (all) house_orphans(level, now);
     fill(nodes, level, now);
   }
 }
 
+void Placement::list_housed(Priority level) {
+  const JobQueue::Lines& lines = books_.queue.lines(level);
+  if (homes_.size() > 2 * books_.nodes.size()) {
+    homes_.clear();
+    for (const auto& [id, node] : books_.nodes) {
+      if (node.home != nullptr) homes_.insert(node.home->id);
+    }
+  }
+  housed_.clear();
+  if (lines.size() < homes_.size()) {
+    for (const auto& [id, line] : lines) {
+      if (homes_.contains(id)) housed_.insert(id);
+    }
+  } else {
+    for (const CircuitId id : homes_) {
+      if (lines.contains(id)) housed_.insert(id);
+    }
+  }
+}
+
 void Placement::house_orphans(Priority level, TimePoint now) {
-  std::vector<Circuit*> orphans;
-  for (const auto& [id, line] : books_.queue.lines(level)) {
+  if (std::ranges::none_of(books_.nodes, [](const auto& entry) { return entry.second.is_ready(); })) return;
+  for (const CircuitId id : housed_) release_from_absent_host(books_.circuit(id), now);
+  std::vector<std::pair<const Circuit*, Error>> too_large;
+  unsigned left_waiting = 0;
+  for (const auto& [served, id] : books_.queue.wait_order(level)) {
     Circuit& circuit = books_.circuit(id);
-    if (const auto host = circuit.cost.host) {
-      const Node* node = books_.find(*host);
-      if (node == nullptr || !node->serves(circuit, now)) circuit.cost.host.reset();
-    }
-    if (circuit.servers == 0) orphans.push_back(&circuit);
+    release_from_absent_host(circuit, now);
+    if (circuit.servers > 0 || house(circuit, level, now)) continue;
+    if (const auto cause = books_.too_large_for_all(circuit, now)) too_large.emplace_back(&circuit, *cause);
+    // One that no node serves must not hide those behind it. Nor must one that waits for its own host.
+    const auto serves = [&](const auto& entry) { return entry.second.serves(circuit, now); };
+    if (!circuit.cost.host && std::ranges::any_of(books_.nodes, serves) &&
+        ++left_waiting == most_orphans_left_waiting)
+      break;
   }
-  std::ranges::sort(orphans, {},
-                    [](const Circuit* circuit) { return std::pair{circuit->last_assigned, circuit->id}; });
-  for (Circuit* circuit : orphans) {
-    Offer best;
-    for (auto& [id, node] : books_.nodes) {
-      if (!circuit->admits(id) || !node.serves(*circuit, now) || !may_be_taken(node, *circuit, level))
-        continue;
-      const TimePoint finish = node.work.finish(*circuit, level, now);
-      if (best.node == nullptr || finish < best.finish) best = {finish, &node};
-    }
-    if (best.node != nullptr) {
-      move(*best.node, *circuit);
-    } else if (const auto cause = books_.too_large_for_all(*circuit, now)) {
-      fail_all(*circuit, level, *cause, now);
-    }
+  for (const auto& [circuit, cause] : too_large) fail_all(*circuit, level, cause, now);
+}
+
+void Placement::release_from_absent_host(Circuit& circuit, TimePoint now) {
+  if (!circuit.cost.host) return;
+  const Node* host = books_.find(*circuit.cost.host);
+  if (host == nullptr || !host->serves(circuit, now)) circuit.cost.host.reset();
+}
+
+bool Placement::house(Circuit& circuit, Priority level, TimePoint now) {
+  Offer best;
+  for (auto& [id, node] : books_.nodes) {
+    if (!circuit.admits(id) || !node.serves(circuit, now) || !may_be_taken(node, circuit, level)) continue;
+    const TimePoint finish = node.work.finish(circuit, level, now);
+    if (best.node == nullptr || finish < best.finish) best = {finish, &node};
   }
+  if (best.node != nullptr) move(*best.node, circuit);
+  return best.node != nullptr;
 }
 
 void Placement::fail_all(const Circuit& circuit, Priority level, const Error& cause, TimePoint now) {
@@ -103,7 +135,6 @@ void Placement::fill(std::span<Node* const> nodes, Priority level, TimePoint now
       Circuit& circuit = *best.circuit;
       if (node.home != &circuit) move(node, circuit);
       node.stay += node.work.speed(circuit).period();
-      circuit.last_assigned = now;
       books_.assign(node, {books_.queue.take(circuit.id, level, now), circuit.id, level}, now);
       next = offer(node, level, now);
     }
@@ -114,14 +145,19 @@ void Placement::fill(std::span<Node* const> nodes, Priority level, TimePoint now
 void Placement::move(Node& node, Circuit& circuit) {
   std::erase_if(drains_, [&](const auto& entry) { return entry.first.first == circuit.id; });
   node.settle(&circuit);
+  homes_.insert(circuit.id);
+  housed_.insert(circuit.id);
   node.arrival_cost = cost_of_moving(node, circuit);
 }
 
 std::optional<Placement::Offer> Placement::offer(Node& node, Priority level, TimePoint now) {
-  if (!node.has_room(level)) return std::nullopt;
+  if (!node.is_ready() || node.reserved || now < node.rests_until || !node.has_room(level))
+    return std::nullopt;
   const JobQueue::Lines& lines = books_.queue.lines(level);
   const bool settled = node.home != nullptr && lines.contains(node.home->id) &&
                        node.serves(*node.home, now) && is_in_time(node, *node.home, level, now);
+  if (Circuit* orphan = settled ? nullptr : longest_waiting_orphan(node, level, now))
+    return Offer{node.work.finish(*orphan, level, now), &node, orphan};
   constexpr double boundless = std::numeric_limits<double>::infinity();
   Circuit* best = nullptr;
   double best_gain = -1;
@@ -131,10 +167,11 @@ std::optional<Placement::Offer> Placement::offer(Node& node, Priority level, Tim
     best_gain = is_needed ? boundless
                           : -reluctance * jobs_in(lines, *best) * std::log1p(-node.home_rate / best->rate);
   }
-  for (const auto& [id, line] : lines) {
+  for (const CircuitId id : housed_) {
     Circuit& circuit = books_.circuit(id);
-    if (&circuit == node.home || !circuit.admits(node.id) || !node.serves(circuit, now)) continue;
-    if (settled && (circuit.servers == 0 || !has_stayed(node, circuit, level))) continue;
+    if (&circuit == node.home || circuit.servers == 0 || !lines.contains(id)) continue;
+    if (!circuit.admits(node.id) || !node.serves(circuit, now)) continue;
+    if (settled && !has_stayed(node, circuit, level)) continue;
     const double rate = Seconds{1} / node.work.speed(circuit).period();
     double gain = circuit.rate > 0 ? jobs_in(lines, circuit) * std::log1p(rate / circuit.rate) : boundless;
     if (!settled) gain /= 1 + moves_per_stay * (node.work.key_wait(circuit, now) / longest_stay);
@@ -144,6 +181,14 @@ std::optional<Placement::Offer> Placement::offer(Node& node, Priority level, Tim
   }
   if (best == nullptr) return std::nullopt;
   return Offer{node.work.finish(*best, level, now), &node, best};
+}
+
+Circuit* Placement::longest_waiting_orphan(const Node& node, Priority level, TimePoint now) {
+  for (const auto& [served, id] : books_.queue.wait_order(level)) {
+    Circuit& circuit = books_.circuit(id);
+    if (circuit.servers == 0 && circuit.admits(node.id) && node.serves(circuit, now)) return &circuit;
+  }
+  return nullptr;
 }
 
 /// For a circuit that has no node. Where there are more circuits than nodes, this makes them take turns.

@@ -30,6 +30,9 @@ constexpr std::size_t free_looks = 100;
 constexpr Seconds pause_per_look{2e-4};
 constexpr Seconds longest_pause{0.25};
 
+/// How many of a line's newest partitions are asked whether their jobs wait for them alone.
+constexpr std::ptrdiff_t newest_looked_at = 16;
+
 std::size_t count(std::span<const Mark> marks, Kind kind) {
   return static_cast<std::size_t>(std::ranges::count(marks, kind, &Mark::kind));
 }
@@ -82,7 +85,7 @@ void Reruns::advance(TimePoint now) {
       if (level < Priority::high && !marks.empty() && now - marks.back().time >= books_.limits.ageing) {
         level = Priority::high;
       }
-      if (!try_case({id, books_.circuit(entry->first.circuit), level, marks, line.size()}, now)) break;
+      if (!try_case({id, books_.circuit(entry->first.circuit), level, marks, line}, now)) break;
     }
     entry = line.empty() ? books_.troubled.erase(entry) : std::next(entry);
   }
@@ -102,7 +105,7 @@ bool Reruns::try_case(const Case& trial, TimePoint now) {
   if (count(trial.marks, Kind::accused) >= 2) {
     const Mark& repeat = *last_of(trial.marks, Kind::accused);
     if (Node& accuser = books_.node(repeat.node); accuser.connected && !accuser.trust.quarantine) {
-      health_.ask_test(accuser, repeat.time, now);
+      ask_test(trial, accuser, repeat.time, now);
       return false;
     }
   }
@@ -128,7 +131,7 @@ bool Reruns::try_again(const Case& trial, std::vector<Node*> nodes, TimePoint no
     if (mark.kind != Kind::accused || accuser == nodes.end() || tries_on(trial.marks, **accuser) > 1)
       continue;
     if ((*accuser)->trust.tested > mark.attempt.ended) return place(trial, {*accuser}, true, now);
-    health_.ask_test(**accuser, mark.time, now);
+    ask_test(trial, **accuser, mark.time, now);
     return false;
   }
   if (count(trial.marks, Kind::crashed) >= least_tries) {
@@ -185,6 +188,21 @@ bool Reruns::place(const Case& trial, std::vector<Node*> nodes, bool after_test,
   return true;
 }
 
+// Partitions of jobs that have other work to do can wait, and share a test.
+void Reruns::ask_test(const Case& trial, Node& node, TimePoint wanted_since, TimePoint now) {
+  const auto holds_up_its_job = [&](const TroubleLine::value_type& entry) {
+    const JobQueue::Job* job = books_.queue.find(entry.first.job);
+    return job != nullptr && job->waiting == 0 && job->running == 0;
+  };
+  const TroubleLine& line = trial.alike;
+  if (holds_up_its_job(line.front()) ||
+      std::any_of(line.end() - std::min(std::ssize(line), newest_looked_at), line.end(), holds_up_its_job)) {
+    health_.ask_test_now(node, now);
+  } else {
+    health_.ask_test(node, wanted_since, now);
+  }
+}
+
 bool Reruns::has_better_to_do(const Node& node, Priority level, TimePoint now) {
   for (const Priority above : priorities_downwards) {
     if (above == level) break;
@@ -235,7 +253,7 @@ void Reruns::reserve(const Case& trial, std::vector<Node*> nodes) {
   const auto taken =
       reserved_.size() + static_cast<std::size_t>(std::ranges::count_if(nodes, &Node::runs_suspect));
   std::erase_if(nodes, [](const Node* node) { return node->runs_suspect(); });
-  const std::size_t wanted = std::min({trial.alike, most - std::min(most, taken), nodes.size()});
+  const std::size_t wanted = std::min({trial.alike.size(), most - std::min(most, taken), nodes.size()});
   std::ranges::partial_sort(
       nodes, nodes.begin() + static_cast<std::ptrdiff_t>(wanted), {},
       [](const Node* node) { return std::pair{node->work.attempts().size(), node->id}; });

@@ -25,7 +25,7 @@ class Reruns {
     const Circuit& circuit;
     Priority level;
     std::vector<Mark>& marks;
-    std::size_t alike;  ///< How many wait with it, itself among them.
+    const TroubleLine& alike;  ///< Those that wait with it, itself among them.
   };
 
   /// Each returns whether the partition has stopped waiting.
@@ -33,6 +33,7 @@ class Reruns {
   bool try_again(const Case& trial, std::vector<Node*> nodes, TimePoint now);
   bool place(const Case& trial, std::vector<Node*> nodes, bool after_test, TimePoint now);
 
+  void ask_test(const Case& trial, Node& node, TimePoint wanted_since, TimePoint now);
   [[nodiscard]] bool has_better_to_do(const Node& node, Priority level, TimePoint now);
   [[nodiscard]] std::optional<Error> conviction(const Case& trial);
   [[nodiscard]] std::optional<Error> conviction_by_losses(const Case& trial);

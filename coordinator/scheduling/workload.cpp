@@ -20,6 +20,12 @@ constexpr double loaded_bytes_per_second = 1e9;
 
 constexpr double most_overrun = 10;
 
+/// As many as the pacer keeps a forecast for.
+constexpr std::size_t most_recent_circuits = max_flow_circuits;
+
+/// A node is not trusted to bound what it adds from one report to the next.
+constexpr std::size_t most_pinned_keys = 100'000;
+
 /// Two lanes, and one partition that the host is finishing.
 constexpr unsigned partitions_on_a_device = 3;
 
@@ -61,7 +67,7 @@ class GeometricMean {
 void Workload::reset(NodeFacts facts) {
   facts_ = std::move(facts);
   round_trip_ = {};
-  for (Berth& berth : berths_) {
+  for (auto& [id, berth] : berths_) {
     berth = {
         .circuit = berth.circuit, .window = berth.window, .speed = berth.speed, .forecast = berth.forecast};
   }
@@ -80,25 +86,35 @@ void Workload::note_forecast(const Forecast& forecast, const std::map<CircuitId,
   }
 }
 
-void Workload::note_keys(std::span<const KeyState> keys, const std::map<CircuitId, Circuit>& circuits,
+void Workload::note_keys(const NodeReport& report, const std::map<CircuitId, Circuit>& circuits,
                          TimePoint now) {
+  const std::size_t pinned_before = pinned_keys_.size();
+  if (!report.only_key_changes) {
+    pinned_keys_.clear();
+    for (auto& [id, berth] : berths_) berth.tier.reset();
+  }
+  for (const CircuitId id : report.dropped_keys) {
+    pinned_keys_.erase(id);
+    if (const auto known = berths_.find(id); known != berths_.end()) known->second.tier.reset();
+  }
+  for (const KeyState& key : report.keys) {
+    if (!key.pinned) pinned_keys_.erase(key.circuit);
+    if (key.pinned && pinned_keys_.size() < most_pinned_keys) pinned_keys_.insert(key.circuit);
+    if (const auto circuit = circuits.find(key.circuit); circuit != circuits.end())
+      note_key(key, circuit->second, now);
+  }
   // What did not fit beside a pinned key may fit once that is let go.
-  const auto pinned = std::ranges::count_if(keys, &KeyState::pinned);
-  const bool has_more_room = pinned < std::exchange(pinned_keys_, pinned);
-  for (Berth& berth : berths_) {
-    berth.tier.reset();
-    if (has_more_room) berth.too_large.reset();
-  }
-  for (const KeyState& key : keys) {
-    const auto circuit = circuits.find(key.circuit);
-    if (circuit == circuits.end()) continue;
-    Berth& known = berth(circuit->second);
-    known.tier = key.tier;
-    if (key.load_time > Seconds{}) known.load_time = std::min(key.load_time, Seconds{3600});
-    const bool under_way = key.tier == KeyTier::fetching || key.tier == KeyTier::loading;
-    if (under_way && !attempts_.empty() && attempts_.begin()->second.circuit == key.circuit)
-      oldest_since_ = now;
-  }
+  if (pinned_keys_.size() >= pinned_before) return;
+  for (auto& [id, berth] : berths_) berth.too_large.reset();
+}
+
+void Workload::note_key(const KeyState& key, const Circuit& circuit, TimePoint now) {
+  Berth& known = berth(circuit);
+  known.tier = key.tier;
+  if (key.load_time > Seconds{}) known.load_time = std::min(key.load_time, Seconds{3600});
+  const bool under_way = key.tier == KeyTier::fetching || key.tier == KeyTier::loading;
+  if (under_way && !attempts_.empty() && attempts_.begin()->second.circuit == key.circuit)
+    oldest_since_ = now;
 }
 
 void Workload::note_proof(const Circuit& circuit, const Attempt& attempt, TimePoint now) {
@@ -126,7 +142,8 @@ void Workload::note_overtaken(const Circuit& circuit, AttemptId id, TimePoint no
 }
 
 void Workload::forget(CircuitId circuit) {
-  std::erase_if(berths_, [&](const Berth& berth) { return berth.circuit == circuit; });
+  std::erase_if(recent_, [&](const Berth* berth) { return berth->circuit == circuit; });
+  berths_.erase(circuit);
 }
 
 void Workload::pool_estimates(std::span<Workload* const> nodes, std::map<CircuitId, Circuit>& circuits,
@@ -137,7 +154,8 @@ void Workload::pool_estimates(std::span<Workload* const> nodes, std::map<Circuit
   };
   std::map<CircuitId, Pool> pools;
   for (const Workload* node : nodes) {
-    for (const Berth& berth : node->berths_) {
+    for (const Berth* recent : node->recent_) {
+      const Berth& berth = *recent;
       Pool& pool = pools[berth.circuit];
       const Speed guessed = scaled(node->guess(circuits.at(berth.circuit)), node->ratios_);
       if (berth.forecast.speed) pool.ratios.add(ratios_of(*berth.forecast.speed, guessed));
@@ -154,19 +172,21 @@ void Workload::pool_estimates(std::span<Workload* const> nodes, std::map<Circuit
   }
   for (Workload* node : nodes) {
     GeometricMean own;
-    for (const Berth& berth : node->berths_) {
+    for (const Berth* recent : node->recent_) {
+      const Berth& berth = *recent;
       const Circuit& circuit = circuits.at(berth.circuit);
       if (!berth.forecast.speed || !circuit.ratios) continue;
       own.add(ratios_of(*berth.forecast.speed, scaled(node->guess(circuit), *circuit.ratios)));
     }
     // The pull towards one keeps the nodes' ratios and the circuits' from drifting apart together.
     node->ratios_ = own.value(0.05).value_or(node->ratios_);
-    for (Berth& berth : node->berths_) node->refresh(berth, circuits.at(berth.circuit), now);
+    for (Berth* berth : node->recent_) node->refresh(*berth, circuits.at(berth->circuit), now);
   }
 }
 
 void Workload::hold(AttemptId id, Attempt attempt, const Circuit& circuit, TimePoint now) {
   Berth& known = berth(circuit);
+  mark_recent(known);
   attempt.assigned = now;
   attempt.due = finish(circuit, attempt.priority, now) - lateness(now);
   known.key_due = now + key_wait(circuit, now);
@@ -179,23 +199,36 @@ void Workload::hold(AttemptId id, Attempt attempt, const Circuit& circuit, TimeP
 Attempt Workload::release(AttemptId id, TimePoint now) {
   if (attempts_.begin()->first == id) oldest_since_ = now;
   const Attempt attempt = attempts_.extract(id).mapped();
-  for (Berth& berth : berths_) {
-    if (berth.circuit == attempt.circuit) --berth.held[rank(attempt.priority)];
-  }
+  if (const auto known = berths_.find(attempt.circuit); known != berths_.end())
+    --known->second.held[rank(attempt.priority)];
   return attempt;
 }
 
 Berth& Workload::berth(const Circuit& circuit) {
-  const auto known = std::ranges::find(berths_, circuit.id, &Berth::circuit);
-  if (known != berths_.end()) return *known;
-  Berth& added = berths_.emplace_back(Berth{.circuit = circuit.id});
-  refresh(added, circuit, added.last_proof);
-  return added;
+  const auto [entry, is_new] = berths_.try_emplace(circuit.id);
+  Berth& known = entry->second;
+  if (is_new) {
+    known.circuit = circuit.id;
+    refresh(known, circuit, known.last_proof);
+    mark_recent(known);
+  }
+  return known;
+}
+
+void Workload::mark_recent(Berth& berth) {
+  if (std::ranges::find(recent_, &berth) != recent_.end()) return;
+  while (recent_.size() >= most_recent_circuits) {
+    const auto idle =
+        std::ranges::find_if(recent_, [](const Berth* one) { return held_from(*one, Priority::low) == 0; });
+    if (idle == recent_.end()) break;
+    recent_.erase(idle);
+  }
+  recent_.push_back(&berth);
 }
 
 const Berth* Workload::find(CircuitId circuit) const {
-  const auto known = std::ranges::find(berths_, circuit, &Berth::circuit);
-  return known == berths_.end() ? nullptr : &*known;
+  const auto known = berths_.find(circuit);
+  return known == berths_.end() ? nullptr : &known->second;
 }
 
 bool Workload::fits(const Circuit& circuit) const {
@@ -205,7 +238,7 @@ bool Workload::fits(const Circuit& circuit) const {
 
 double Workload::load(Priority level) const {
   double load = 0;
-  for (const Berth& berth : berths_) load += held_from(berth, level) / berth.window;
+  for (const Berth* berth : recent_) load += held_from(*berth, level) / berth->window;
   return load;
 }
 
@@ -241,7 +274,7 @@ Seconds Workload::key_wait(const Circuit& circuit, TimePoint now) const {
 
 Seconds Workload::ahead(Priority level) const {
   Seconds time{};
-  for (const Berth& berth : berths_) time += berth.speed.period() * held_from(berth, level);
+  for (const Berth* berth : recent_) time += berth->speed.period() * held_from(*berth, level);
   return time;
 }
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <map>
+#include <set>
 
 #include "coordinator/scheduler.hpp"
 
@@ -22,7 +23,6 @@ struct Circuit {
 
   unsigned servers = 0;  ///< The nodes that have settled on it.
   double rate = 0;       ///< What they do in a second.
-  TimePoint last_assigned;
 
   [[nodiscard]] bool admits(NodeId node) const { return cost.host.value_or(node) == node; }
 };
@@ -68,11 +68,15 @@ struct Berth {
 /// The attempts on one node, how many more it should have, and when they would finish.
 class Workload {
  public:
+  Workload() = default;
+  Workload(const Workload&) = delete;
+  Workload& operator=(const Workload&) = delete;
+
   /// The node has joined, with no attempts. Its speeds are kept, and its keys and faults are not.
   void reset(NodeFacts facts);
 
   void note_forecast(const Forecast& forecast, const std::map<CircuitId, Circuit>& circuits, TimePoint now);
-  void note_keys(std::span<const KeyState> keys, const std::map<CircuitId, Circuit>& circuits, TimePoint now);
+  void note_keys(const NodeReport& report, const std::map<CircuitId, Circuit>& circuits, TimePoint now);
   void note_proof(const Circuit& circuit, const Attempt& attempt, TimePoint now);
 
   /// The attempt is about to be withdrawn. A slow node whose every attempt is overtaken gives no other
@@ -80,8 +84,8 @@ class Workload {
   void note_overtaken(const Circuit& circuit, AttemptId id, TimePoint now);
   void forget(CircuitId circuit);
 
-  /// Brings every node's estimates up to date with what all have measured. Each stage's time is taken for a
-  /// first guess, times a ratio of the circuit's, times one of the node's.
+  /// Brings every node's estimates of its recent circuits up to date with what all have measured. Each
+  /// stage's time is taken for a first guess, times a ratio of the circuit's, times one of the node's.
   static void pool_estimates(std::span<Workload* const> nodes, std::map<CircuitId, Circuit>& circuits,
                              TimePoint now);
 
@@ -125,6 +129,8 @@ class Workload {
   [[nodiscard]] Seconds lateness(TimePoint now) const;
 
  private:
+  void note_key(const KeyState& key, const Circuit& circuit, TimePoint now);
+  void mark_recent(Berth& berth);
   [[nodiscard]] bool has_card() const;
   [[nodiscard]] Speed guess(const Circuit& circuit) const;
   [[nodiscard]] Speed estimate(const Circuit& circuit) const;
@@ -132,10 +138,13 @@ class Workload {
   void refresh(Berth& berth, const Circuit& circuit, TimePoint now) const;
 
   NodeFacts facts_;
-  std::ptrdiff_t pinned_keys_ = 0;
+  std::set<CircuitId> pinned_keys_;
   Seconds round_trip_{};
   Ratios ratios_{1, 1, 1};
-  std::vector<Berth> berths_;
+  std::map<CircuitId, Berth> berths_;
+
+  /// Those with attempts, and the latest of the others. Nothing that is done for each job looks at the rest.
+  std::vector<Berth*> recent_;
   std::map<AttemptId, Attempt> attempts_;
   TimePoint last_due_;
   TimePoint last_proof_;

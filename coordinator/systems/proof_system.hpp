@@ -37,6 +37,16 @@ class OpenCircuit {
   /// `blob` is null for an input with no range.
   [[nodiscard]] virtual Expectation expect(const Input& input, const BlobHold& blob) const = 0;
 
+  /// Does at once what its first job would otherwise do, so that adding the circuit fails if that does.
+  virtual void prepare() const {}
+
+  /// Looks for damage in the circuit's key, after a proof has failed. It may be slow, and an `environment`
+  /// error may pass.
+  virtual void examine_key() const {}
+
+  /// What `examine_key` has found. It does not wait.
+  [[nodiscard]] virtual std::optional<Error> key_damage() const { return std::nullopt; }
+
   std::shared_ptr<const Verifier> verifier;
 
   /// Of what the verifier was made from, so that a later start can tell that it is unchanged.

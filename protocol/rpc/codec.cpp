@@ -91,6 +91,8 @@ class Writer : FieldVisitor {
     for (unsigned i = 0; i < items.size(); ++i) {
       if constexpr (std::is_arithmetic_v<T>) {
         out.set(i, items[i]);
+      } else if constexpr (std::is_enum_v<T>) {
+        out.set(i, static_cast<std::uint64_t>(items[i]));
       } else if constexpr (std::is_same_v<T, std::string>) {
         out.set(i, text(items[i]));
       } else {

@@ -42,6 +42,7 @@ void fields(auto& io, CircuitSpec& x) {
                                                                           max_name_bytes);
   io("system", x.system)("keyBytes", x.key_bytes)("work", x.work);
   io("detail", x.detail, max_detail_bytes)("shard", x.shard);
+  io("forgeable", x.forgeable)("allowForgeable", x.allow_forgeable);
 }
 
 void fields(auto& io, Input& x) {
@@ -64,12 +65,13 @@ void fields(auto& io, PartitionResult& x) {
 void fields(auto& io, JobNews& x) {
   io("state", x.state)("curve", x.curve)("partitions", x.partitions)("done", x.done)("failed", x.failed);
   io("cause", x.cause, any_size)("results", x.results, max_job_inputs)("system", x.system);
+  io("requestHash", x.request_hash)("relatives", x.relatives, max_job_relatives);
 }
 
 void fields(auto& io, Output::File& x) {
   io("name", x.name, max_name_bytes)("bytes", x.bytes, max_joined_bytes);
 }
-void fields(auto& io, Output& x) { io("files", x.files, 16); }
+void fields(auto& io, Output& x) { io("files", x.files, 16)("requestHash", x.request_hash); }
 
 void fields(auto& io, PartitionId& x) { io("job", x.job)("index", x.index); }
 void fields(auto& io, Holding& x) { io("attempt", x.attempt)("partition", x.partition); }
@@ -101,6 +103,7 @@ void fields(auto& io, NodeFacts& x) {
 
 void fields(auto& io, KeyState& x) {
   io("circuit", x.circuit)("tier", x.tier)("pinned", x.pinned)("loadTime", x.load_time);
+  io("stage", x.stage)("stagePercent", x.stage_percent);
 }
 
 void fields(auto& io, std::pair<std::string, std::uint64_t>& x) { io("name", x.first)("value", x.second); }
@@ -108,6 +111,7 @@ void fields(auto& io, std::pair<std::string, std::uint64_t>& x) { io("name", x.f
 void fields(auto& io, NodeReport& x) {
   io("flow", x.flow)("keys", x.keys, 100'000)("memoryUsedBytes", x.memory_used_bytes);
   io("fetchedBytes", x.fetched_bytes)("counters", x.counters, 64);
+  io("onlyKeyChanges", x.only_key_changes)("droppedKeys", x.dropped_keys, 100'000);
 }
 
 void fields(auto& io, CircuitFlow& x) {
@@ -139,6 +143,7 @@ void fields(auto& io, Enrol& x) { io("token", x.token)("name", x.name)("publicKe
 void fields(auto& io, Join& x) {
   io("facts", x.facts)("held", x.held, 100'000)("pinned", x.pinned, 100'000)("process", x.process);
 }
+void fields(auto& io, Joined& x) { io("takesKeyChanges", x.takes_key_changes); }
 void fields(auto& io, Report& x) { io("report", x.report); }
 void fields(auto& io, Deliver& x) { io("result", x.result)("input", x.input); }
 void fields(auto& io, GetManifest& x) { io("blob", x.blob); }
@@ -149,7 +154,7 @@ void fields(auto& io, EndUpload& x) { io("blob", x.blob); }
 void fields(auto& io, AddCircuit& x) { io("circuit", x.circuit); }
 void fields(auto& io, GetCircuit& x) { io("name", x.name); }
 void fields(auto& io, Submit& x) { io("submission", x.submission); }
-void fields(auto& io, Watch& x) { io("job", x.job)("seen", x.seen); }
+void fields(auto& io, Watch& x) { io("job", x.job)("seen", x.seen)("atOnce", x.at_once); }
 void fields(auto& io, GetOutput& x) { io("job", x.job); }
 void fields(auto& io, Renew& x) { io("publicKey", x.public_key); }
 void fields(auto& io, Order& x) {

@@ -1,5 +1,7 @@
 #include "protocol/rpc/transport.hpp"
 
+#include <openssl/ssl.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -9,9 +11,20 @@ namespace {
 constexpr std::size_t read_buffer_bytes = 64 << 10;
 constexpr std::size_t write_buffer_bytes = 256 << 10;
 
+/// OpenSSL decrypts a record in place, and would leave the last of an input there for as long as the
+/// connection lasts. kj gives no way to set an option, so this sets it on each connection as that is made.
+void wipe_records_once_read() {
+  [[maybe_unused]] static const int index = SSL_get_ex_new_index(
+      0, nullptr,
+      [](void* made, void* /*value*/, CRYPTO_EX_DATA* /*data*/, int /*index*/, long /*number*/,
+         void* /*pointer*/) { SSL_set_options(static_cast<SSL*>(made), SSL_OP_CLEANSE_PLAINTEXT); },
+      nullptr, nullptr);
+}
+
 }  // namespace
 
 kj::Own<kj::TlsContext> make_tls(const Credentials& credentials) {
+  wipe_records_once_read();
   const kj::TlsCertificate ca{kj::StringPtr(credentials.ca.c_str())};
   const kj::TlsKeypair pair{kj::TlsPrivateKey(kj::StringPtr(credentials.key.c_str())),
                             kj::TlsCertificate(kj::StringPtr(credentials.certificate.c_str()))};

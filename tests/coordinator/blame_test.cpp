@@ -54,6 +54,24 @@ TEST_CASE("many bad witnesses share a few tests, and good work goes on", "[sched
   for (const auto& [id, worker] : rig.workers) CHECK(worker.tests.size() < 15);
 }
 
+TEST_CASE("a busy node answers a bad input in no more than twice the time of a good one", "[scheduler]") {
+  Rig rig;
+  rig.join(1).script = [](PartitionId partition) {
+    return partition.job > JobId{2} ? Deed::refuse : Deed::prove;
+  };
+  rig.submit(1, 100'000);
+  rig.run_for(Seconds{5});
+  const auto time_of = [&](unsigned job) {
+    const TimePoint start = rig.now;
+    rig.submit(job, 1);
+    while (std::ranges::count(rig.order, PartitionId{JobId{job}, 0}) == 0) rig.step();
+    return rig.now - start;
+  };
+  const Seconds good = time_of(2);
+  for (unsigned job = 3; job < 8; ++job) CHECK(time_of(job).count() <= 2 * good.count() + 1e-6);
+  CHECK(rig.failures.size() == 5);
+}
+
 TEST_CASE("a wrong node is quarantined, and tested ever more rarely until it passes", "[scheduler]") {
   Rig rig;
   Rig::Worker& wrong = rig.join(1);

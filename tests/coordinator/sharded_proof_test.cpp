@@ -120,7 +120,9 @@ class Farm final : Dispatcher::Outlet {
         [=](Dispatcher& dispatcher, TimePoint now) { dispatcher.attempt_ended(node, result, {}, now); });
   }
 
-  void verify(std::function<DispatcherErrand()> check) override { errands_.push_back(check()); }
+  void verify(std::function<DispatcherErrand()> check, bool /*is_critical*/) override {
+    errands_.push_back(check());
+  }
   void settled(Settled settled) override { results_.push_back(std::move(settled)); }
   void node_changed(const decision::NodeChanged& change) override {
     if (change.state == NodeState::quarantined) quarantined.insert(change.node);

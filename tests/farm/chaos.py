@@ -1,5 +1,6 @@
 """Breaks a farm at random, and watches what its long-lived processes hold."""
 
+import shutil
 import sqlite3
 import time
 from contextlib import closing
@@ -22,11 +23,13 @@ class Chaos:
         }
         self.workers = {}
         self.counts = {}
+        self.history = 0  # Odd during a restore, and higher after it.
         self.began = self.printed = time.monotonic()
         for name in self.options:
             self.launch(name)
         for name in self.options:
             farm.until_state(name, "ready")
+        self.backup = farm.back_up()
 
     def launch(self, name):
         faults, keys = self.options[name]
@@ -77,6 +80,21 @@ class Chaos:
         self.pause(1)
         self.farm.start()
 
+    def back_up(self):
+        shutil.rmtree(self.backup)
+        self.backup = self.farm.back_up()
+
+    def restore(self):
+        self.history += 1
+        self.farm.go_back_to(self.backup)
+        self.history += 1
+
+    def back_up_and_restore(self):
+        """Soon after, so that the backup's open jobs are still waited for."""
+        self.back_up()
+        self.pause(2)
+        self.restore()
+
     def strike(self, spare_coordinator):
         blows = [
             self.kill_worker,
@@ -85,8 +103,13 @@ class Chaos:
             self.cut_link,
             self.tell_lies,
             self.freeze_coordinator,
+            self.back_up,
         ]
-        blow = self.chance.choice(blows + ([] if spare_coordinator else [self.kill_coordinator] * 2))
+        if not spare_coordinator:
+            blows += [self.kill_coordinator, self.kill_coordinator, self.restore, self.back_up_and_restore]
+        # However short the run, its second blow is a restore.
+        is_second = sum(self.counts.values()) == 1
+        blow = self.back_up_and_restore if is_second else self.chance.choice(blows)
         self.counts[blow.__name__] = self.counts.get(blow.__name__, 0) + 1
         blow()
         self.pause(2)

@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import shutil
 import signal
 import socket
 import subprocess
@@ -102,6 +103,20 @@ class Farm:
         )
         self.coordinator.says("listening on")
         return self
+
+    def back_up(self, name="backup"):
+        succeeds(proofmill("backup", self.top / name, "--config", self.folder / "coordinator.toml"))
+        return self.top / name
+
+    def go_back_to(self, backup):
+        """Kills the coordinator, and puts a backup's state in the place of its own."""
+        self.coordinator.crash()
+        restored = self.top / "restoring"
+        succeeds(proofmill("restore", backup, restored))
+        shutil.rmtree(self.state)
+        (restored / "state").rename(self.state)
+        shutil.rmtree(restored)
+        return self.start()
 
     def worker_config(self, name, **keys):
         """A copy of worker.toml, as on a host of its own."""

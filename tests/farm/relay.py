@@ -12,6 +12,7 @@ class Relay:
         self.port = free_ports()
         self.address = f"127.0.0.1:{self.port}"
         self.bulk_bytes = 0
+        self.control_bytes = 0
         self.cut_bulk_at = None  # Once, when this many bytes have passed.
         self.cuts = 0
         self.up = True
@@ -41,6 +42,7 @@ class Relay:
         with suppress(OSError):
             while data := source.recv(1 << 16):
                 self.bulk_bytes += len(data) * is_bulk
+                self.control_bytes += len(data) * (not is_bulk)
                 if is_bulk and self.cut_bulk_at is not None and self.bulk_bytes >= self.cut_bulk_at:
                     self.cut_bulk_at = None
                     self.cuts += 1

@@ -10,11 +10,6 @@ from farm import configure, free_ports, until
 from tools import fails, proofmill, succeeds
 
 
-def back_up(farm, name="backup"):
-    succeeds(proofmill("backup", farm.top / name, "--config", farm.folder / "coordinator.toml"))
-    return farm.top / name
-
-
 def move_to(farm, backup, *flags):
     """Loses the farm's folder, and goes on from a backup in another."""
     farm.coordinator.crash()
@@ -34,7 +29,7 @@ def test_a_backup_restored_in_another_folder_finishes_the_open_jobs(farm):
     until(lambda: farm.ask("jobs", job)["done"] > 0, "a proof")
     worker.freeze()
     configure(farm.folder / "coordinator.toml", state_dir=str(farm.state))
-    backup = back_up(farm)
+    backup = farm.back_up()
     assert backup.stat().st_mode & 0o077 == 0
 
     move_to(farm, backup)
@@ -47,7 +42,7 @@ def test_a_backup_restored_in_another_folder_finishes_the_open_jobs(farm):
 def test_a_farm_can_be_restored_at_another_address(farm):
     job = farm.submit(farm.witnesses(2))
     port = free_ports()
-    move_to(farm, back_up(farm), "--host", "localhost", "--port", port)
+    move_to(farm, farm.back_up(), "--host", "localhost", "--port", port)
     assert f"localhost:{port}" in farm.worker("a").log
     farm.finishes(job, farm.witnesses(2))
     assert b"localhost" in ssl.PEM_cert_to_DER_cert((farm.state / "coordinator.pem").read_text())
@@ -66,7 +61,7 @@ def test_backups_made_while_jobs_come_and_go_lack_no_input(farm):
     thread = threading.Thread(target=submit)
     thread.start()
     until(lambda: farm.partitions_done()["a"] >= 3, "a job to end")
-    backups = [back_up(farm, f"backup-{index}") for index in range(3)]
+    backups = [farm.back_up(f"backup-{index}") for index in range(3)]
     done.set()
     thread.join()
     for backup in backups:
@@ -124,14 +119,14 @@ def edit(backup, old, new):
     ],
 )
 def test_a_spoilt_backup_is_refused_and_leaves_nothing(farm, spoil, cause):
-    backup = back_up(farm)
+    backup = farm.back_up()
     spoil(backup)
     fails(proofmill("restore", backup, farm.top / "new/farm"), 2, cause)
     assert not list(farm.top.glob("new/*"))
 
 
 def test_neither_command_replaces_anything(farm):
-    backup = back_up(farm)
+    backup = farm.back_up()
     config = farm.folder / "coordinator.toml"
     fails(proofmill("backup", backup, "--config", config), 2, "not an empty folder")
     fails(proofmill("backup", farm.state / "blobs/inside", "--config", config), 2, "inside the state")

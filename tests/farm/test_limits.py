@@ -225,4 +225,5 @@ def test_the_benchmark_of_scale_ends_every_job(unstarted, tmp_path):
     )
     with (tmp_path / "report").open("w") as report:
         succeeds(subprocess.run(list(map(str, command)), stdout=report, timeout=300))
-    assert all(load(tmp_path / "report")[f"{run}_cpu_s"] > 0 for run in ("20_jobs", "50_inputs", "10_nodes"))
+    runs = "20_jobs", "20_circuits", "50_inputs", "10_nodes"
+    assert all(load(tmp_path / "report")[f"{run}_cpu_s"] > 0 for run in runs)

@@ -320,6 +320,27 @@ def test_a_worker_with_a_full_disk_leaves_the_work_to_others(farm, small_disk):
     assert full.poll() is None
 
 
+def test_a_worker_evicts_by_the_room_on_its_disk(farm, small_disk, tmp_path):
+    """The disk holds one of these keys, and never its prepared form beside it."""
+    key = (farm.circuits / "long/key.zkey").read_bytes()
+    succeeds(run("mount", "-o", f"remount,size={len(key) * 3 // 2}", small_disk))
+    data = small_disk / "data"
+    for cache, name in ("blobs", "0" * 64), ("prepared", "0.prepared"):
+        (data / cache).mkdir(parents=True)
+        (data / cache / name).write_bytes(bytes(len(key) * 2 // 3))
+    farm.worker("a", data_dir=str(data))
+    jobs = []
+    for name in "first", "second":
+        other = Container(farm.circuits / "long/key.zkey")
+        other.sections[99] = bytearray(name.encode())
+        farm.ask("circuit", "add", name, other.save(tmp_path / f"{name}.zkey"))
+    for name in "first", "second":
+        jobs.append(farm.submit([farm.circuits / "long/witness.wtns"], circuit=name))
+    for job in jobs:
+        succeeds(farm.collect(job)[0])
+    assert "No space left" not in farm.processes[-1].log
+
+
 @pytest.fixture
 def hosts():
     """Three network namespaces. The first has a link to each of the others, and none leads anywhere else."""

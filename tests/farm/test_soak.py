@@ -1,4 +1,7 @@
-"""Mixed jobs while nodes and the coordinator are killed, frozen and cut off. scripts/soak runs it longer."""
+"""Mixed jobs while nodes and the coordinator are killed, frozen, cut off and restored.
+
+scripts/soak runs it longer.
+"""
 
 import math
 import os
@@ -27,19 +30,31 @@ SLACK = {
 }
 
 
+class UndoneError(Exception):
+    """A restore has taken away the client's job."""
+
+
 class Client:
     """Submits one job after another, and holds each to what it asked for."""
 
-    def __init__(self, farm, number):
-        self.farm, self.number = farm, number
+    def __init__(self, chaos, number):
+        self.chaos, self.farm, self.number = chaos, chaos.farm, number
+        self.history = chaos.history  # As its present job began.
         self.chance = random.Random(f"{SEED} {number}")
-        self.folder = farm.top / f"client-{number}"
+        self.folder = self.farm.top / f"client-{number}"
+        self.nightly_out = self.farm.top / f"nightly-{number}"
         self.ended = Counter()
         self.proofs = 0
 
     def insist(self, *words):
         """Exit 3 acknowledges nothing, so the command is repeated."""
-        return until(lambda: (result := self.farm.run(*words)).returncode != 3 and result, words[0], 300)
+        result = until(lambda: (last := self.farm.run(*words)).returncode != 3 and last, words[0], 300)
+        if self.saw_restore() and "no job has the id" in result.stderr:
+            raise UndoneError
+        return result
+
+    def saw_restore(self):
+        return self.chaos.history != self.history or self.history % 2 == 1
 
     def submit(self, circuit, inputs, *flags):
         job = f"{self.number}-{self.ended.total()}"
@@ -55,11 +70,11 @@ class Client:
         first, second = (
             {
                 path.relative_to(self.folder / name): path.read_bytes()
-                for path in (self.folder / name).glob("*/*")
+                for path in (self.folder / name).glob("[0-9]*/*")
             }
             for name in ("first", "second")
         )
-        assert first == second and results[0].returncode == results[1].returncode
+        assert (first == second and results[0].returncode == results[1].returncode) or self.saw_restore()
         return results[0], self.folder / "first"
 
     def draw_input(self, index):
@@ -78,15 +93,28 @@ class Client:
         job = self.submit("chain", inputs, *flags)
         if cancel:
             succeeds(self.insist("cancel", job))
-        result, out = self.fetch(job)
+        self.check_folder(*self.fetch(job), expected, may_lack=cancel)
+
+    def check_folder(self, result, out, expected, may_lack):
+        assert {path.name for path in out.glob("[0-9]*")} <= set(map(str, range(len(expected))))
         lines = result.stderr.splitlines()
         for index, wanted in enumerate(expected):
             if (out / str(index)).exists():
                 self.farm.check_proof(out / str(index), wanted)
                 self.proofs += 1
-            elif not cancel:
+            elif not may_lack or result.returncode == 0:
                 assert isinstance(wanted, str), result.stderr
                 assert any(f"input {index} " in line and wanted in line for line in lines), result.stderr
+
+    def nightly(self):
+        """One folder for every job, and ids that the clients compete for, which a restore frees again."""
+        inputs, expected = zip(*map(self.draw_input, range(self.chance.randint(1, 8))), strict=True)
+        for job in f"nightly-{self.chance.randrange(20)}", f"{self.number}-{self.ended.total()}":
+            result = self.insist("submit", "chain", *inputs, "--id", job, "--out", self.nightly_out)
+            if "belongs to a job" not in result.stderr and "has passed to a job" not in result.stderr:
+                break
+        self.check_folder(result, self.nightly_out, expected, may_lack=False)
+        shutil.rmtree(self.nightly_out / ".earlier", ignore_errors=True)
 
     def sharded(self):
         self.batch("--shards", self.chance.choice([2, 3, 5]))
@@ -113,10 +141,14 @@ class Client:
         while not stop.is_set():
             shutil.rmtree(self.folder, ignore_errors=True)
             self.folder.mkdir()
-            kinds = [self.batch, self.sharded, self.cancelled, self.large, self.keccak]
-            kind = self.chance.choices(kinds, [20, 10, 4, 1, 1])[0]
-            kind()
-            self.ended[kind.__name__] += 1
+            kinds = [self.batch, self.nightly, self.sharded, self.cancelled, self.large, self.keccak]
+            kind = self.chance.choices(kinds, [12, 12, 10, 4, 1, 1])[0]
+            self.history = self.chaos.history
+            try:
+                kind()
+                self.ended[kind.__name__] += 1
+            except UndoneError:
+                self.ended["undone"] += 1
             stop.wait(self.chance.uniform(0, 1.5))
 
 
@@ -153,7 +185,7 @@ def test_the_promises_hold_under_chaos(unstarted, relay):
     farm.ask("circuit", "add", "keccak", "--builtin", "keccak")
     circuit_blobs = farm.blobs()
     chaos = Chaos(farm, relay, random.Random(SEED))
-    clients = [Client(farm, number) for number in range(CLIENTS)]
+    clients = [Client(chaos, number) for number in range(CLIENTS)]
     is_long = SECONDS >= 600  # In a short run the caches are still filling.
 
     held = []
@@ -161,6 +193,7 @@ def test_the_promises_hold_under_chaos(unstarted, relay):
         if third == 1 and is_long:
             fill_timeline(farm)
         endure(chaos, clients, spare_coordinator=third > 0)
+        until(lambda: farm.ask("status")["jobs_open"] == 0, "the jobs that a restore brought back")
         until(lambda: farm.blobs() == circuit_blobs, "every witness to be deleted")
         held.append(chaos.holdings())
         print(f"at rest: {describe(held[-1])}")
@@ -169,7 +202,7 @@ def test_the_promises_hold_under_chaos(unstarted, relay):
         f"proofs verified by the clients: {sum(client.proofs for client in clients)}\nfaults: {chaos.counts}"
     )
 
-    assert farm.ask("status")["jobs_open"] == 0
+    assert chaos.history > 0
     assert all(process.poll() is None for process in chaos.workers.values())
     logs = "".join(process.log for process in farm.processes if "coordinator" in process.log_path.name)
     assert [line for line in logs.splitlines() if "quarantined" in line and "liar" not in line] == []

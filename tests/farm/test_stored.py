@@ -88,6 +88,11 @@ def test_a_backup_is_restored_and_its_journal_and_blobs_go_on(farm, sample):
     api.token = load(sample / "token.json")["token"]
     assert api("getJob", "done")["done"] == 2
 
+    cube_key = api("getCircuit", "cube")["key_hash"]
+    assert [api("getJob", job)["key_hash"] for job in ("done", "open", "open-keccak")] == [cube_key] * 2 + [
+        None
+    ]
+
     farm.worker("new")
     succeeds(check_cubes(farm, sample, "done", [2, 3]))
     succeeds(check_cubes(farm, sample, "open", [2, 3]))
@@ -158,7 +163,7 @@ def test_a_later_data_folder_is_refused_untouched(farm):
 def raise_journal_version(state):
     """As a coordinator leaves it that was killed: the change is in the write-ahead log alone."""
     with closing(sqlite3.connect(state / "journal.sqlite")) as journal:
-        journal.executescript("PRAGMA journal_mode = WAL; PRAGMA user_version = 2")
+        journal.executescript("PRAGMA journal_mode = WAL; PRAGMA user_version = 3")
         left = contents(state)
     for name, data in left.items():
         (state / name).write_bytes(data)
@@ -167,7 +172,7 @@ def raise_journal_version(state):
 @pytest.mark.parametrize(
     ("upgrade", "cause"),
     [
-        (raise_journal_version, "is in format 2"),
+        (raise_journal_version, "is in format 3"),
         (lambda state: replace(state / "blobs/format.txt", b"store 1", b"store 2"), "blob store 2"),
     ],
     ids=["journal", "blobs"],

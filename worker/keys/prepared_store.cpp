@@ -9,6 +9,7 @@
 #include "proofs/groth16/key.hpp"
 #include "proofs/groth16/key_bytes.hpp"
 #include "proofs/groth16/slice_name.hpp"
+#include "worker/keys/cache_space.hpp"
 #include "worker/keys/prepared_key.hpp"
 
 namespace proofmill {
@@ -34,7 +35,9 @@ void drop_overlapping_slices(const fs::path& folder, const std::string& slice) {
 }  // namespace
 
 PreparedStore::PreparedStore(fs::path folder, std::uint64_t limit_bytes)
-    : folder_(std::move(folder)), limit_bytes_(limit_bytes) {}
+    : folder_(std::move(folder)),
+      limit_bytes_(limit_bytes),
+      cache_(folder_.empty() ? nullptr : CacheSpace::shared().add_cache(folder_, extension)) {}
 
 bool PreparedStore::takes(const CircuitFacts& facts) const {
   const std::string& digits = facts.fingerprint;
@@ -73,12 +76,11 @@ void PreparedStore::write(const CircuitFacts& facts, const groth16::AnyKey& key,
     fs::create_directories(folder_);
     if (facts.device) drop_overlapping_slices(folder_, facts.fingerprint);
     shrink_to(limit_bytes_ - bytes);
-    // Filling the disk, only to fail, would fail the fetches that share it too.
-    if (const std::uint64_t free = fs::space(folder_).available; free / 2 < bytes)
-      throw environment_error("it takes " + format_bytes(bytes) + ", over half of the " + format_bytes(free) +
-                              " that is free");
+    std::stop_source giving_up;
+    const std::stop_callback on_stop(stop, [&] { giving_up.request_stop(); });
+    const CacheSpace::Hold room = CacheSpace::shared().make_room_to_spare(folder_, bytes, giving_up);
     OutputFile out(path_of(facts));
-    write_prepared_key(key, facts.fingerprint, out, stop);
+    write_prepared_key(key, facts.fingerprint, out, giving_up.get_token());
     out.commit();
   } catch (...) {
     if (!stop.stop_requested())

@@ -9,9 +9,9 @@
 
 namespace proofmill {
 
-/// A folder of keys in prepared form, within a limit. Whatever goes wrong with it only costs the time that it
-/// would have saved, so nothing here throws. A later release's file is neither read nor replaced, and goes
-/// only to make room. Safe to share between threads.
+/// A folder of keys in prepared form, within a limit and the disk's room. Whatever goes wrong with it only
+/// costs the time that it would have saved, so nothing here throws. A later release's file is neither read
+/// nor replaced, and goes only to make room. Safe to share between threads.
 class PreparedStore {
  public:
   /// With no folder, or no room, it keeps nothing.
@@ -25,7 +25,7 @@ class PreparedStore {
   /// Null if it is missing, or is damaged, in which case it is dropped.
   [[nodiscard]] std::shared_ptr<const HostKey> read(const CircuitFacts& facts) const;
 
-  /// Drops the keys that were read longest ago to make room.
+  /// Drops the keys that were read longest ago to make room. It gives up if a job needs that room.
   void write(const CircuitFacts& facts, const groth16::AnyKey& key, const std::stop_token& stop);
 
  private:
@@ -34,6 +34,7 @@ class PreparedStore {
 
   std::filesystem::path folder_;
   std::uint64_t limit_bytes_;
+  std::shared_ptr<const void> cache_;  ///< Its place in CacheSpace.
   std::mutex writing_;
 };
 

@@ -1,12 +1,14 @@
 #include "worker/link/blob_cache.hpp"
 
 #include <spdlog/spdlog.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <numeric>
 
 #include "base/scope_exit.hpp"
 #include "base/text.hpp"
+#include "worker/keys/cache_space.hpp"
 #include "worker/link/partial_file.hpp"
 
 namespace proofmill {
@@ -17,10 +19,18 @@ namespace fs = std::filesystem;
 /// Long enough for a key to wait its turn between being fetched and being read.
 constexpr Seconds trusted_for{300};
 
+std::uint64_t allocated_bytes(const DiskFile& file) {
+  struct stat status{};
+  return fstat(file.descriptor(), &status) == 0 ? static_cast<std::uint64_t>(status.st_blocks) * 512 : 0;
+}
+
 }  // namespace
 
 BlobCache::BlobCache(const LinkOptions& options, BulkLine& line)
-    : options_(options), line_(line), folder_(options.data_folder + "/blobs") {
+    : options_(options),
+      line_(line),
+      folder_(options.data_folder + "/blobs"),
+      cache_(CacheSpace::shared().add_cache(folder_)) {
   make_private_folder(folder_);
 }
 
@@ -38,6 +48,7 @@ void BlobCache::with_file(const BlobRef& blob, const std::stop_token& stop,
     in_use_.erase(name);
     released_.notify_all();
   });
+  const CacheSpace::Hold kept = CacheSpace::shared().keep(folder_ + "/" + name);
   use(obtain(blob, stop));
 }
 
@@ -95,17 +106,19 @@ std::optional<std::string> BlobCache::find_in_folders(const BlobRef& blob, const
 }
 
 // A file has its full size from the start, so the sizes in the folder add up to all that it may come to hold.
-DiskFile BlobCache::make_room(const BlobRef& blob) {
+DiskFile BlobCache::open_within_limit(const BlobRef& blob) {
   const std::string name = to_hex(blob.digest);
   const std::scoped_lock lock(mutex_);
-  std::multimap<fs::file_time_type, fs::directory_entry> idle;
+  std::multimap<fs::file_time_type, std::pair<fs::path, std::uint64_t>> idle;
   std::uint64_t busy_bytes = blob.size;
   std::uint64_t idle_bytes = 0;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder_)) {
-    if (entry.path().filename() == name) continue;
+    std::error_code gone;  // Another cache may take its room at any moment.
+    const std::uint64_t bytes = entry.file_size(gone);
+    if (gone || entry.path().filename() == name) continue;
     const bool is_busy = in_use_.contains(entry.path().filename());
-    (is_busy ? busy_bytes : idle_bytes) += entry.file_size();
-    if (!is_busy) idle.emplace(entry.last_write_time(), entry);
+    (is_busy ? busy_bytes : idle_bytes) += bytes;
+    if (!is_busy) idle.emplace(entry.last_write_time(gone), std::pair(entry.path(), bytes));
   }
   if (busy_bytes > options_.cache_bytes) {
     throw environment_error(fmt::format("a circuit's file of {} does not fit the node's cache of {}",
@@ -113,8 +126,8 @@ DiskFile BlobCache::make_room(const BlobRef& blob) {
                             "raise cache_size in worker.toml, or put the file in one of its key_folders");
   }
   for (auto oldest = idle.begin(); busy_bytes + idle_bytes > options_.cache_bytes; ++oldest) {
-    idle_bytes -= oldest->second.file_size();
-    fs::remove(oldest->second);
+    idle_bytes -= oldest->second.second;
+    fs::remove(oldest->second.first);
   }
   DiskFile file = DiskFile::open_to_write(folder_ + "/" + name);
   file.resize(blob.size);
@@ -125,7 +138,7 @@ DiskFile BlobCache::make_room(const BlobRef& blob) {
 std::string BlobCache::download(const BlobRef& blob, const std::stop_token& stop) {
   const Manifest manifest = fetch_manifest(line_, blob, stop);
   const bool is_new = !fs::exists(folder_ + "/" + to_hex(blob.digest));
-  const DiskFile file = make_room(blob);
+  const DiskFile file = open_within_limit(blob);
   std::vector<std::uint32_t> chunks(manifest.chunks.size());
   std::iota(chunks.begin(), chunks.end(), 0);
   if (!is_new) chunks = manifest.missing_from(file, progress(stop));
@@ -133,6 +146,8 @@ std::string BlobCache::download(const BlobRef& blob, const std::stop_token& stop
     spdlog::warn("{} is incomplete or damaged: fetching {} of its {}", file.path(), chunks.size(),
                  format_count(manifest.chunks.size(), "chunk"));
   }
+  CacheSpace::shared().allocate(file, 0, blob.size, blob.size - std::min(blob.size, allocated_bytes(file)),
+                                stop);
   fetch_chunks(line_, manifest, chunks, file, stop);
   return file.path();
 }

@@ -9,7 +9,8 @@
 
 namespace proofmill {
 
-/// A worker's copies of keys and programs, within a limit on their size. Safe to use from any thread.
+/// A worker's copies of keys and programs, within a limit on their size and the disk's room. Safe to use from
+/// any thread.
 class BlobCache {
  public:
   BlobCache(const LinkOptions& options, BulkLine& line);
@@ -39,12 +40,13 @@ class BlobCache {
   [[nodiscard]] std::optional<std::string> recently_checked(const BlobRef& blob);
   [[nodiscard]] std::optional<std::string> find_in_folders(const BlobRef& blob, const std::stop_token& stop);
   [[nodiscard]] std::string download(const BlobRef& blob, const std::stop_token& stop);
-  [[nodiscard]] DiskFile make_room(const BlobRef& blob);
+  [[nodiscard]] DiskFile open_within_limit(const BlobRef& blob);
   [[nodiscard]] std::function<void(std::uint64_t)> progress(const std::stop_token& stop);
 
   const LinkOptions& options_;
   BulkLine& line_;
   std::string folder_;
+  std::shared_ptr<const void> cache_;  ///< Its place in CacheSpace.
   std::mutex mutex_;
   std::condition_variable_any released_;
   std::set<std::string> in_use_;

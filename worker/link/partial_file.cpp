@@ -1,5 +1,7 @@
 #include "worker/link/partial_file.hpp"
 
+#include "worker/keys/cache_space.hpp"
+
 namespace proofmill {
 namespace {
 
@@ -47,7 +49,11 @@ void PartialFile::fetch(std::uint64_t offset, std::uint64_t size, const std::sto
        ++chunk) {
     if (!fetched_[chunk]) chunks.push_back(chunk);
   }
-  if (!chunks.empty()) fetch_chunks(line_, manifest_, chunks, file_, stop);
+  if (chunks.empty()) return;
+  const std::uint64_t start = chunks.front() * chunk_bytes;
+  const std::uint64_t bytes = chunks.back() * chunk_bytes + manifest_.bytes_in(chunks.back()) - start;
+  CacheSpace::shared().allocate(file_, start, bytes, bytes, stop);
+  fetch_chunks(line_, manifest_, chunks, file_, stop);
   for (const std::uint32_t chunk : chunks) fetched_[chunk] = true;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "worker/keys/cache_space.hpp"
 #include "worker/link/bulk_line.hpp"
 #include "worker/link/link_options.hpp"
 
@@ -19,6 +20,7 @@ SpooledInput::SpooledInput(Supply& supply, const rpc::Assign& assignment, const 
     return;
   }
   const DiskFile& file = large_.emplace(DiskFile::unnamed(supply.options().data_folder));
+  CacheSpace::shared().allocate(file, 0, assignment.input.size, assignment.input.size, stop);
   supply.read_input(assignment, stop,
                     [&](std::uint64_t offset, const Bytes& bytes) { file.write(offset, bytes); });
 }

@@ -109,9 +109,10 @@ void Uplink::visit(NodeControl& node) {
   const ScopeExit part([this] {
     const std::scoped_lock lock(mutex_);
     channel_ = nullptr;
+    reported_keys_.reset();
     vitals_.set_joined(false);
   });
-  channel.finish<rpc::Nothing>(join(channel));
+  const auto joined = channel.finish<rpc::Joined>(join(channel));
   ++joins_;
   vitals_.set_joined(true);
   log_at(LogLevel::info, {}, "joined the farm at {} as {}", options_.dialling.endpoint.address(),
@@ -119,6 +120,7 @@ void Uplink::visit(NodeControl& node) {
 
   const auto is_drained = [this] { return leaving_.stop_requested() && held_.empty(); };
   std::unique_lock lock(mutex_);
+  if (joined.takes_key_changes) reported_keys_.emplace();
   while (!changed_.wait_for(lock, enrolment_.until_renewal(),
                             [&] { return is_drained() || !channel.is_open(); })) {
     lock.unlock();
@@ -235,6 +237,7 @@ void Uplink::report(NodeReport report) {
   report.fetched_bytes = sources_.transferred_bytes() + sources_.checked_bytes();
   report.counters.emplace_back("transferred_bytes", sources_.transferred_bytes());
   const std::scoped_lock lock(mutex_);
+  if (reported_keys_) reported_keys_->leave_only_changes(report);
   if (channel_ != nullptr) channel_->send(rpc::Report{{}, std::move(report)}, ignore);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "protocol/key_changes.hpp"
 #include "worker/link/remote_sources.hpp"
 #include "worker/link/vitals.hpp"
 
@@ -69,7 +70,8 @@ class Uplink {
 
   std::mutex mutex_;
   std::condition_variable changed_;
-  rpc::Channel* channel_ = nullptr;  ///< While it is joined.
+  rpc::Channel* channel_ = nullptr;            ///< While it is joined.
+  std::optional<ReportedKeys> reported_keys_;  ///< While it is joined to a coordinator that takes changes.
   std::map<AttemptId, Held> held_;
   std::set<std::uint32_t> pinned_;
   std::optional<std::string> given_up_;

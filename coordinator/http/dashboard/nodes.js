@@ -145,6 +145,7 @@ export async function nodePage(place, holder) {
             ["Circuit", (held) => held.circuit, "name"],
             ["Part", ({ share }) => (share ? share.map(percent).join(" to ") : "whole")],
             ["Place", (held) => badge(held.tier)],
+            ["Loading", ({ stage, stage_percent }) => (stage ? `${stage}, ${stage_percent}%` : "")],
             ["Pinned", (held) => (held.pinned ? "yes" : "no")],
           ],
           "It holds no key.",

@@ -64,7 +64,14 @@ interface FarmNode {
   memory_bytes: number;
   memory_used_bytes: number;
   devices: Device[];
-  keys: { circuit: string; share: [number, number] | null; tier: string; pinned: boolean }[];
+  keys: {
+    circuit: string;
+    share: [number, number] | null;
+    tier: string;
+    pinned: boolean;
+    stage: string | null;
+    stage_percent: number;
+  }[];
   counters: Record<string, number>;
 }
 

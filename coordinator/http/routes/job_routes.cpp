@@ -9,7 +9,7 @@
 #include "base/text.hpp"
 #include "coordinator/http/json.hpp"
 #include "coordinator/http/routes/lookup.hpp"
-#include "coordinator/ledger/results.hpp"
+#include "coordinator/ledger/stored_results.hpp"
 #include "coordinator/ledger/view_json.hpp"
 #include "coordinator/ledger/views.hpp"
 #include "proofs/groth16/circom/json.hpp"
@@ -44,12 +44,16 @@ std::optional<std::int64_t> read_count(const std::string& text) {
                                                                                  : std::nullopt;
 }
 
+std::int64_t require_cursor(const std::string& text) {
+  const auto cursor = read_count(text);
+  if (!cursor) throw bad_input("after must be the `next` of an earlier page");
+  return *cursor;
+}
+
 /// Where a page starts, as an earlier page's `next` gave it.
 std::int64_t read_cursor(const Call& call, std::int64_t otherwise) {
   const auto text = call.find("after");
-  const auto cursor = text ? read_count(*text) : otherwise;
-  if (!cursor) throw bad_input("after must be the `next` of an earlier page");
-  return *cursor;
+  return text ? require_cursor(*text) : otherwise;
 }
 
 /// Each filter that can leave few of many jobs has its index, and so its statement.
@@ -191,12 +195,10 @@ Json read_results(Database& database, JobId id, const JobRow& job, std::uint64_t
   const bool is_joined = joins_results(job.system);
   std::vector<PartitionResult> page;
   std::size_t signals = 0;
-  for (Rows rows =
-           database.query("SELECT place, input, node, iif(?1, NULL, proof), iif(?1, NULL, signals), "
-                          "exit_code, error, hint FROM results WHERE job = ?2 AND turn >= ?3 ORDER BY turn",
-                          is_joined, id, seen);
+  for (Rows rows = results_after(database, id, seen, !is_joined);
        page.size() < limit && signals < max_page_signals && rows.next(); ++seen) {
-    if (!is_joined || !rows.is_null(6)) signals += page.emplace_back(read_result(rows)).signals.size();
+    if (PartitionResult result = read_result(rows); !is_joined || result.error)
+      signals += page.emplace_back(std::move(result)).signals.size();
   }
   std::ranges::sort(page, {}, &PartitionResult::place);
   Json list = Json::array();
@@ -204,15 +206,43 @@ Json read_results(Database& database, JobId id, const JobRow& job, std::uint64_t
   return list;
 }
 
+/// The count of results so far, and what stands for them, as "12-0123456789abcdef".
+std::string cursor_after(Database& database, JobId id, std::uint64_t seen) {
+  const auto history = history_of(database, id, seen);
+  return history ? fmt::format("{}-{:016x}", seen, *history) : std::to_string(seen);
+}
+
+/// A restored coordinator may end a job's inputs in another order, and paging on would then miss some.
+void require_same_history(const Call& call, Database& database, JobId id, std::uint64_t seen) {
+  const auto given = call.find("after");
+  if (!given || given->find('-') == std::string::npos || *given == cursor_after(database, id, seen)) return;
+  throw Refusal(409, "the job's results are not those that the earlier pages showed",
+                "the coordinator was probably restored from a backup; start again from the first page");
+}
+
+/// A step that meets a damaged result is taken again once the ledger has made a failure of that, which it
+/// does when it is asked for the result itself.
+Call::Step past_damage(const std::string& name, const Call::Step& step) {
+  return [=](Call& call) {
+    try {
+      step(call);
+    } catch (const DamagedResult& damage) {
+      call.ask(rpc::Watch{{}, name, damage.turn(), true},
+               [step](Call& asker, const JobNews& /*news*/) { step(asker); });
+    }
+  };
+}
+
 void send_results(Call& call, const std::string& name, std::uint64_t seen, std::uint64_t limit, bool is_new) {
   const auto live = call.office.observer.live();
   const auto database = call.office.readers.lease();
   const JobId id = require_job(call, *database, name);
   const JobRow job = read_job(*database, id);
+  require_same_history(call, *database, id, seen);
   const bool is_open = job.state == JobState::open;
   Json json = view::job_json(*database, id, *live);
   json["results"] = read_results(*database, id, job, seen, limit);
-  json["next"] = is_open || seen < job.results ? Json(std::to_string(seen)) : Json();
+  json["next"] = is_open || seen < job.results ? Json(cursor_after(*database, id, seen)) : Json();
   const auto send = [=](Call& sender, const Json& whole) {
     Response response = json_response(whole, is_new && is_open ? 202 : 200);
     if (is_new) response.headers["Location"] = "/v1/jobs/" + percent_encode(name);
@@ -236,7 +266,9 @@ void send_results(Call& call, const std::string& name, std::uint64_t seen, std::
 }
 
 void list_results(Call& call) {
-  respond_with_results(call, call.text("id"), static_cast<std::uint64_t>(read_cursor(call, 0)),
+  const std::string after = call.find("after").value_or("0");
+  respond_with_results(call, call.text("id"),
+                       static_cast<std::uint64_t>(require_cursor(after.substr(0, after.find('-')))),
                        call.number("limit"), false);
 }
 
@@ -273,12 +305,7 @@ void send_file(Call& call) {
     return;
   }
   if (!index || (file != "proof.json" && file != "public.json")) throw no_such_file(call);
-  // The second search reads all of the job's results, so it is made only where it can find more.
-  Rows row = database->query(
-      "SELECT place, input, node, proof, signals, exit_code, error, hint FROM results WHERE job = ?1 AND "
-      "partition = ?2 AND place = ?2 UNION ALL SELECT place, input, node, proof, signals, exit_code, error, "
-      "hint FROM results WHERE ?3 AND job = ?1 AND place = ?2 LIMIT 1",
-      id, *index, job.is_renumbered);
+  Rows row = result_of_input(*database, id, *index, job.is_renumbered);
   if (!row.next()) throw job.results == job.partitions ? no_such_file(call) : not_proved(job);
   const PartitionResult result = read_result(row);
   if (result.error) throw Refusal(422, result.error->what(), result.error->hint());
@@ -311,7 +338,7 @@ void get_file(Call& call) {
   const JobId id = require_job(call, *database, call.text("id"));
   const auto partition = find_partition(call, *database, id);
   database.reset();
-  call.await(id, until_the_end, send_file, partition);
+  call.await(id, until_the_end, past_damage(call.text("id"), send_file), partition);
 }
 
 }  // namespace
@@ -330,7 +357,7 @@ void respond_with_results(Call& call, const std::string& name, std::uint64_t see
   const bool is_joined = joins_results(read_job(*database, id).system);
   database.reset();
   call.await(id, is_new || is_joined ? until_the_end : std::min(seen, until_the_end) + limit,
-             [=](Call& waited) { send_results(waited, name, seen, limit, is_new); });
+             past_damage(name, [=](Call& waited) { send_results(waited, name, seen, limit, is_new); }));
 }
 
 void add_job_routes(Handlers& handlers) {
