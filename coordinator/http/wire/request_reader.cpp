@@ -122,7 +122,7 @@ class RequestReader::Parser final : public beast::http::basic_parser<true> {
   void on_chunk_header_impl(std::uint64_t /*size*/, beast::string_view extensions,
                             beast::error_code& error) override {
     // A proxy may take a line feed inside quotes for the line's end.
-    if (extensions.find('\n') != beast::string_view::npos) error = ParseError::bad_chunk_extension;
+    if (extensions.contains('\n')) error = ParseError::bad_chunk_extension;
   }
 
   std::size_t on_chunk_body_impl(std::uint64_t /*left*/, beast::string_view bytes,
