@@ -166,7 +166,7 @@ def test_a_containers_cpu_quota_sets_the_count_of_cores(unstarted):
         "echo 50000 >cpu/cpu.cfs_quota_us",
         "echo 100000 >cpu/cpu.cfs_period_us",
     )
-    farm.start().add().worker("a", prefix=farm.prefix, cores=2)
+    farm.start().add().worker("a", prefix=(*farm.prefix, "env", "PROOFMILL_CORES=2"))
     check_one_core(farm)
     assert "cpu (1 thread)" in run(*farm.prefix, BUILD / "proofmill", "doctor").stdout
 
