@@ -37,10 +37,10 @@ std::string resolve(const std::string& path) {
 
 }  // namespace
 
-OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
+OutputFile::OutputFile(std::string path, Access access) : path_(std::move(path)) {
   std::error_code ignored;
   if (!is_stream(path_)) {
-    open_staged();
+    open_staged(access);
   } else if (!fs::is_fifo(path_,
                           ignored)) {  // Opening a pipe waits for its reader, who may want another first.
     open_stream();
@@ -53,20 +53,21 @@ void OutputFile::open_stream() {
   if (!file_) throw file_error("write", path_);
 }
 
-void OutputFile::open_staged() {
+void OutputFile::open_staged(Access wanted) {
+  const mode_t mode = wanted == Access::owner_only ? 0600 : 0666;
   target_ = resolve(path_);
   struct stat earlier{};
   const bool replaces = stat(target_.c_str(), &earlier) == 0;
   if (replaces && access(target_.c_str(), W_OK) != 0) throw file_error("write", path_);
   if (access("/proc/self/fd", F_OK) == 0) {
-    file_ = Descriptor(open(fs::path(target_).parent_path().c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666));
+    file_ = Descriptor(open(fs::path(target_).parent_path().c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, mode));
   }
   if (!file_) {  // NFS has no unnamed files, and without /proc one cannot be given a name.
     staging_ = new_staging_path();
-    file_ = Descriptor(open(staging_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+    file_ = Descriptor(open(staging_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
   }
   if (!file_) throw file_error("write", path_);
-  if (replaces) fchmod(file_.get(), earlier.st_mode & 0777);
+  if (replaces && wanted == Access::usual) fchmod(file_.get(), earlier.st_mode & 0777);
 }
 
 OutputFile::~OutputFile() {

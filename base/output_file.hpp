@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
@@ -17,7 +18,12 @@ namespace proofmill {
 /// Open it before the long work, so that a wrong path costs the user no wait.
 class OutputFile {
  public:
-  explicit OutputFile(std::string path);
+  enum class Access : std::uint8_t {
+    usual,       ///< As the umask allows, or as the file that it replaces had.
+    owner_only,  ///< Mode 0600 from its first byte on, for a secret.
+  };
+
+  explicit OutputFile(std::string path, Access access = Access::usual);
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();
@@ -26,8 +32,7 @@ class OutputFile {
   void write(std::string_view text) { write(std::as_bytes(std::span(text))); }
 
   /// Ends the writing: puts the content on disk, which is where a full disk shows, or closes a stream. Of
-  /// several
-  /// files that belong together, sync all before committing any.
+  /// several files that belong together, sync all before committing any.
   void sync();
 
   /// Syncs the file and gives it its name.
@@ -35,7 +40,7 @@ class OutputFile {
 
  private:
   void open_stream();
-  void open_staged();
+  void open_staged(Access wanted);
   [[nodiscard]] std::string new_staging_path() const;
 
   std::string path_;

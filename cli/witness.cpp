@@ -20,7 +20,7 @@ struct WitnessArguments {
 
 void write_witness(const WitnessArguments& arguments) {
   require_distinct_files({arguments.source.program, arguments.source.input}, {arguments.witness});
-  OutputFile file(arguments.witness);
+  OutputFile file(arguments.witness, OutputFile::Access::owner_only);
   Progress progress;
   progress.stage("loading the program");
   const auto program = open_program(arguments.source);
