@@ -9,6 +9,7 @@
 #include "base/error.hpp"
 #include "base/log.hpp"
 #include "base/text.hpp"
+#include "cli/snarkjs_words.hpp"
 #include "gpu/cards.hpp"
 
 namespace proofmill::cli {
@@ -40,6 +41,8 @@ std::unique_ptr<CLI::App> make_app() {
   app->add_flag_callback(
       "-v,--verbose", [] { set_log_level(LogLevel::info); }, "Log each stage and its time");
   Registration::declare_all(Command(app.get()));
+  // Last, since a command inherits the footer that there is when it is added.
+  app->footer("These commands of snarkjs work too: " + list_snarkjs_commands() + ".");
   return app;
 }
 
@@ -158,7 +161,8 @@ void run_command_line(int count, const char* const* arguments) {
   CLI::App& app = *root;
   std::string problem;
   try {
-    app.parse(count, arguments);
+    const auto words = translate_snarkjs_words({arguments + std::min(count, 1), arguments + count});
+    app.parse(std::vector(words.rbegin(), words.rend()));
     std::string choices;
     for (const CLI::App* choice : named_command(app).first->get_subcommands({})) {
       if (choice->get_group().empty()) continue;
@@ -169,6 +173,11 @@ void run_command_line(int count, const char* const* arguments) {
   } catch (const CLI::Success& success) {
     app.exit(success);
     return;
+  } catch (const CLI::ExtrasError&) {  // Its own message lists them backwards.
+    const std::vector<std::string> extras = app.remaining(true);
+    problem =
+        (extras.size() == 1 ? "this argument was not expected: " : "these arguments were not expected: ") +
+        CLI::detail::join(extras, " ");
   } catch (const CLI::ParseError& error) {
     problem = error.what();
   }

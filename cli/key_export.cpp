@@ -1,18 +1,22 @@
-#include "cli/command.hpp"
+#include "cli/key_options.hpp"
 #include "proofs/groth16/circom/json.hpp"
 #include "proofs/groth16/circom/zkey.hpp"
+#include "proofs/groth16/forgery.hpp"
 
 namespace proofmill::cli {
 namespace {
 
 struct KeyExportArguments {
   std::string key, verifying_key;
+  bool allow_forgeable = false;
 };
 
 void key_export(const KeyExportArguments& arguments) {
   const circom::Zkey zkey(arguments.key);
   require_distinct_files({arguments.key}, {arguments.verifying_key});
-  const std::string text = circom::format_verifying_key(zkey.read_verifying_key());
+  const groth16::AnyVerifyingKey key = zkey.read_verifying_key();
+  if (!arguments.allow_forgeable) groth16::refuse_forgeable(key, arguments.key, forgeable_flag);
+  const std::string text = circom::format_verifying_key(key);
   OutputFile out(arguments.verifying_key);
   out.write(text);
   out.commit();
@@ -23,6 +27,7 @@ const Registration registration(14, [](Command root) {
       root.group("key", "Export or make keys").add("export", "Write a key's verification key", key_export);
   command.positional("KEY.zkey", arguments.key, "The proving key");
   command.positional("VERIFICATION_KEY.json", arguments.verifying_key, "Where to write the verification key");
+  add_forgeable_flag(command, arguments.allow_forgeable);
 });
 
 }  // namespace

@@ -10,7 +10,6 @@
 #include "cli/device_options.hpp"
 #include "proofs/groth16/circom/json.hpp"
 #include "proofs/groth16/circom/wtns.hpp"
-#include "proofs/groth16/key_audit.hpp"
 #include "protocol/job_types.hpp"
 #include "worker/device_choice.hpp"
 
@@ -50,13 +49,7 @@ Verified prove_on(const Engines& engines, std::optional<unsigned> asked_shards,
   return unwrap(std::move(farm.run({circuit, {witness}, shards}).front()));
 }
 
-/// A zkey has no C matrix, so all that shows of a wrong witness is a proof that fails, as it does for a
-/// damaged key.
-Error explain_invalid_proof(const ProofArguments& arguments, const ComingWitness& witness,
-                            const groth16::AnyKey& key, bool on_card) {
-  if (const auto damage = groth16::audit_key(key)) {
-    return bad_input(fmt::format("{} is damaged: {}", arguments.key, *damage), "copy or make it again");
-  }
+Error blame_witness(const ProofArguments& arguments, const ComingWitness& witness, bool on_card) {
   return {ErrorKind::rejected,
           fmt::format("{} does not satisfy the circuit of {}", witness.name, arguments.key),
           witness.if_unsatisfied + (on_card ? ", or the card is faulty: try --device cpu" : "")};
@@ -106,7 +99,9 @@ void prove_and_write(const ProofArguments& arguments, const circom::Zkey& zkey, 
   if (const auto* error = std::get_if<Error>(&outcome);
       error != nullptr && error->kind() == ErrorKind::rejected) {
     progress.stage("the proof failed; checking the key");
-    throw explain_invalid_proof(arguments, coming, *key, on_card);
+    // A zkey has no C matrix, so a wrong witness shows only as a proof that fails, and so does a damaged key.
+    zkey.check();
+    throw blame_witness(arguments, coming, on_card);
   }
   const Verified proved = unwrap(std::move(outcome));
   progress.finish();

@@ -58,6 +58,13 @@ void require_match(const WitnessProgram& program, const std::string& name, const
   }
 }
 
+void add_unconfined_flag(Command command, ProgramLimits& limits) {
+  command
+      .flag("--allow-unconfined", limits.allow_unconfined,
+            "Run the witness program even if the system refuses to confine it")
+      .environment("PROOFMILL_ALLOW_UNCONFINED");
+}
+
 void add_program_limits(Command command, ProgramLimits& limits) {
   const auto take_time = [&limits](const std::string& text) {
     limits.time = parse_duration(text);
@@ -73,6 +80,7 @@ void add_program_limits(Command command, ProgramLimits& limits) {
       "How much memory it may have; " + format_bytes(limits.memory_bytes) + " by default";
   command.parsed("--witness-time-limit", take_time, time_help.c_str()).value_name("TIME");
   command.parsed("--witness-memory-limit", take_memory, memory_help.c_str()).value_name("SIZE");
+  add_unconfined_flag(command, limits);
 }
 
 std::shared_ptr<WitnessProgram> open_program(const ProgramArguments& arguments) {

@@ -13,6 +13,9 @@ struct ProgramArguments {
   ProgramLimits limits;
 };
 
+void add_unconfined_flag(Command command, ProgramLimits& limits);
+
+/// That flag, and the limits of time and memory.
 void add_program_limits(Command command, ProgramLimits& limits);
 
 /// Throws unless the program, which errors call `name`, makes witnesses for the key.

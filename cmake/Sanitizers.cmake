@@ -11,7 +11,7 @@ endif()
 
 set(support tests/sanitizers)
 add_library(proofmill_sanitizer OBJECT ${support}/options.cpp ${support}/sandbox.cpp)
-target_link_libraries(proofmill_sanitizer PRIVATE ${CMAKE_DL_LIBS} INTERFACE -Wl,--wrap=syscall)
+target_link_libraries(proofmill_sanitizer PRIVATE ${CMAKE_DL_LIBS} ${SECCOMP_LIBRARY} INTERFACE -Wl,--wrap=seccomp_load)
 find_program(PROOFMILL_SYMBOLIZER llvm-symbolizer REQUIRED)
 set_source_files_properties(${support}/options.cpp PROPERTIES COMPILE_DEFINITIONS
   "PROOFMILL_REPORTS=\"${PROJECT_BINARY_DIR}/reports\";PROOFMILL_SYMBOLIZER=\"${PROOFMILL_SYMBOLIZER}\"")

@@ -2,6 +2,7 @@
 
 #include "base/log.hpp"
 #include "base/stopwatch.hpp"
+#include "coordinator/expectation.hpp"
 
 namespace proofmill {
 namespace {
@@ -27,9 +28,8 @@ std::optional<Claim> hold_to_request(Audit& audit) {
   try {
     Expectation expected = audit.job->expect(audit.result.partition.index);
     if (expected.signals) audit.result.signals = std::move(*expected.signals);
-    if (!expected.input || *expected.input == audit.input)
-      return Claim{audit.result.signals, audit.result.proof, std::move(expected.read_input)};
-    audit.fault = "it was made from another input";
+    audit.fault = find_mismatch(expected, audit.input, audit.result.signals);
+    if (!audit.fault) return Claim{audit.result.signals, audit.result.proof, std::move(expected.read_input)};
   } catch (...) {
     note_unread(audit);
   }
@@ -40,6 +40,15 @@ std::optional<Claim> hold_to_request(Audit& audit) {
 void verify_alone(Audit& audit, const Claim& claim) {
   try {
     audit.fault = audit.job->verifier->find_faults({&claim, 1}).at(0);
+  } catch (...) {
+    note_unread(audit);
+  }
+}
+
+/// A damaged key fails a proof just as a wrong witness does.
+void examine_key(Audit& audit) {
+  try {
+    audit.job->examine_key();
   } catch (...) {
     note_unread(audit);
   }
@@ -74,6 +83,9 @@ void verify_batch(std::vector<Audit>& batch) {
   auto faults = batch.front().job->verifier->find_faults(claims);
   for (std::size_t i = 0; i < checked.size(); ++i) checked[i]->fault = std::move(faults[i]);
   const double ms = watch.elapsed_ms() / static_cast<double>(batch.size());
+  for (Audit* audit : checked) {
+    if (audit->fault) examine_key(*audit);
+  }
   for (Audit& audit : batch) {
     if (!audit.trouble) audit.result.trace.phases.push_back({"verify", ms});
   }

@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "base/saved_text.hpp"
 #include "base/text.hpp"
+#include "proofs/file_kind.hpp"
 
 namespace proofmill {
 namespace {
@@ -75,9 +76,7 @@ class ExactBuilder final : public json::json_sax_t {
   std::size_t values_ = 0;
 };
 
-}  // namespace
-
-json parse_json(std::span<const std::byte> content, const std::string& name, std::size_t max_values) {
+json parse_text(std::span<const std::byte> content, const std::string& name, std::size_t max_values) {
   if (content.size() > max_file_bytes) {
     throw bad_input(fmt::format("{} has {}, and the limit for JSON is {}", name, format_bytes(content.size()),
                                 format_bytes(max_file_bytes)));
@@ -92,6 +91,17 @@ json parse_json(std::span<const std::byte> content, const std::string& name, std
   ExactBuilder builder(name, max_values, root);
   json::sax_parse(text, &builder);
   return root;
+}
+
+}  // namespace
+
+json parse_json(std::span<const std::byte> content, const std::string& name, std::size_t max_values) {
+  try {
+    return parse_text(content, name, max_values);
+  } catch (const Error&) {
+    refuse_other_kind(content, name, "json", "JSON");
+    throw;
+  }
 }
 
 }  // namespace proofmill

@@ -8,6 +8,7 @@
 
 #include "base/file_error.hpp"
 #include "base/text.hpp"
+#include "cli/farm/input_folder.hpp"
 #include "cli/farm/parcel.hpp"
 #include "proofs/filecoin/request.hpp"
 #include "proofs/groth16/circom/wtns.hpp"
@@ -21,30 +22,6 @@ namespace fs = std::filesystem;
 
 /// Small enough to hold in memory, and large enough that its sync costs little.
 constexpr std::size_t bundle_bytes = 32 << 20;
-
-std::string lower_extension(const fs::path& path) {
-  std::string extension = path.extension();
-  std::ranges::transform(extension, extension.begin(),
-                         [](unsigned char letter) { return static_cast<char>(std::tolower(letter)); });
-  return extension;
-}
-
-std::vector<std::string> list_folder(const std::string& folder) {
-  std::vector<std::string> files;
-  std::error_code error;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
-    const std::string extension = lower_extension(entry.path());
-    const bool is_hidden = entry.path().filename().string().starts_with('.');
-    if (std::error_code ignored;
-        (extension == ".wtns" || extension == ".json") && !is_hidden && !entry.is_directory(ignored))
-      files.push_back(entry.path());
-  }
-  if (error) throw file_error("read", folder, error.value());
-  if (files.empty()) throw bad_input(folder + " holds no .wtns or .json file");
-  std::ranges::sort(
-      files, [](const std::string& a, const std::string& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
-  return files;
-}
 
 /// The name decides, and for another name the content.
 bool is_witness(const std::string& path) {

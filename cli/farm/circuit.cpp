@@ -5,8 +5,10 @@
 #include "base/text.hpp"
 #include "cli/farm/parcel.hpp"
 #include "cli/farm/printing.hpp"
+#include "cli/key_options.hpp"
 #include "cli/witness.hpp"
 #include "proofs/groth16/circom/zkey.hpp"
+#include "proofs/groth16/forgery.hpp"
 
 namespace proofmill::cli {
 namespace {
@@ -14,6 +16,8 @@ namespace {
 struct CircuitArguments : FarmArguments {
   std::string name, key, builtin;
   std::optional<std::string> program;
+  ProgramLimits limits;
+  bool allow_forgeable = false;
   rpc::Verb verb{};
   const char* outcome = "";
 };
@@ -28,7 +32,10 @@ std::unique_ptr<const circom::Zkey> open_zkey(const CircuitArguments& arguments)
   if (std::filesystem::is_regular_file(arguments.key) && system_of_key(arguments.key) != System::groth16)
     return nullptr;
   auto zkey = std::make_unique<const circom::Zkey>(arguments.key);
-  if (arguments.program) require_match(*open_program({*arguments.program}), *arguments.program, *zkey);
+  if (!arguments.allow_forgeable)
+    groth16::refuse_forgeable(zkey->read_verifying_key(), arguments.key, forgeable_flag);
+  if (const auto& path = arguments.program)
+    require_match(*open_program({.program = *path, .limits = arguments.limits}), *path, *zkey);
   return zkey;
 }
 
@@ -48,7 +55,8 @@ void add_circuit(const CircuitArguments& arguments) {
   std::string added;
   client.persist([&] {
     rpc::Channel& control = client.control();
-    CircuitSpec spec{.name = arguments.name, .builtin = arguments.builtin};
+    CircuitSpec spec{
+        .name = arguments.name, .builtin = arguments.builtin, .allow_forgeable = arguments.allow_forgeable};
     if (program) spec.program = program->send(client);
     // Last, since a whole blob that nothing has claimed goes with the connection.
     if (key) spec.key = key->send(client);
@@ -90,6 +98,8 @@ const Registration registration(30, [](Command root) {
       .value_name("CIRCUIT");
   adding.option("--wasm", added.program, "circom's witness program, so that jobs can bring input JSONs")
       .value_name("CIRCUIT.wasm");
+  add_forgeable_flag(adding, added.allow_forgeable);
+  add_unconfined_flag(adding, added.limits);
   add_farm_options(adding, added);
 
   auto [listing, listed] = circuit.add("list", "List the circuits", list_circuits);

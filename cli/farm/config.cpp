@@ -7,6 +7,7 @@
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "cli/farm/filecoin_config.hpp"
+#include "cli/farm/groth16_config.hpp"
 #include "cli/farm/http_config.hpp"
 #include "coordinator/systems/gkr_system.hpp"
 #include "worker/memory/host_memory.hpp"
@@ -56,9 +57,26 @@ void rewrite_join_token(const std::string& path, const std::string& token) {
 
 CoordinatorOptions read_coordinator_config(const ConfigFile& file) {
   const auto& [path, settings, role] = file;
-  settings.allow({"version", "role", "listen", "state_dir", "lease", "stall", "ageing", "keep_jobs",
-                  "keep_failed_inputs", "max_queued", "verifiers", "filecoin", "cuzk", "certificate_lifetime",
-                  "log_format", "log_level", "health_file", "http", "cores"});
+  settings.allow({"version",
+                  "role",
+                  "listen",
+                  "state_dir",
+                  "lease",
+                  "stall",
+                  "ageing",
+                  "keep_jobs",
+                  "keep_failed_inputs",
+                  "max_queued",
+                  "verifiers",
+                  "filecoin",
+                  "cuzk",
+                  "certificate_lifetime",
+                  "log_format",
+                  "log_level",
+                  "health_file",
+                  "allow_unconfined",
+                  "http",
+                  "cores"});
   CoordinatorOptions options{read_endpoint(settings, "listen")};
   SchedulerLimits& limits = options.limits;
   limits.lease = read_time(settings, "lease", limits.lease, Seconds(2));
@@ -80,6 +98,7 @@ CoordinatorOptions read_coordinator_config(const ConfigFile& file) {
   ledger.authority = {read_text_file(state + "/ca.pem"), read_text_file(state + "/ca.key"),
                       read_time(settings, "certificate_lifetime", Authority::default_lifetime, Seconds(3))};
   options.credentials = {state, ledger.authority};
+  add_groth16(file, options);
   add_filecoin(file, options);
   add_http_gateway(file, options);
   return options;
@@ -87,11 +106,12 @@ CoordinatorOptions read_coordinator_config(const ConfigFile& file) {
 
 WorkerConfig read_worker_config(const ConfigFile& file) {
   const auto& [path, settings, role] = file;
-  settings.allow({"version",       "role",         "coordinator",    "join_token",  "ca",
-                  "certificate",   "private_key",  "name",           "data_dir",    "devices",
-                  "circuits",      "memory",       "gpu_memory",     "cache_size",  "prepared_size",
-                  "key_folders",   "witness_time", "witness_memory", "filecoin",    "timeline",
-                  "longest_proof", "log_format",   "log_level",      "health_file", "cores"});
+  settings.allow(
+      {"version",     "role",       "coordinator",   "join_token",       "ca",           "certificate",
+       "private_key", "name",       "data_dir",      "devices",          "circuits",     "memory",
+       "gpu_memory",  "cache_size", "prepared_size", "key_folders",      "witness_time", "witness_memory",
+       "filecoin",    "timeline",   "longest_proof", "allow_unconfined", "log_format",   "log_level",
+       "health_file", "cores"});
   WorkerConfig config{{read_dialling(settings, path), settings.text("join_token").value_or(""),
                        settings.text("name").value_or("")}};
   LinkOptions& link = config.link;
@@ -103,6 +123,7 @@ WorkerConfig read_worker_config(const ConfigFile& file) {
         !fs::is_directory(link.key_folders.emplace_back(beside(path, folder)), ignored))
       throw settings.wrong("key_folders", "names what is not a folder: " + folder);
   }
+  link.program_limits = read_confinement(file);
   link.program_limits.time = read_time(settings, "witness_time", link.program_limits.time, Seconds(0.001));
   link.program_limits.memory_bytes =
       settings.size("witness_memory").value_or(link.program_limits.memory_bytes);

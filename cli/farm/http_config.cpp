@@ -1,15 +1,12 @@
 #include "cli/farm/http_config.hpp"
 
 #include "base/log.hpp"
+#include "cli/farm/groth16_config.hpp"
 #include "cli/witness.hpp"
 #include "coordinator/http/http_gateway.hpp"
 
 namespace proofmill::cli {
 namespace {
-
-void check_program(const std::string& program, const std::string& key) {
-  require_match(*WitnessProgram::open(program, {}), program, circom::Zkey(key));
-}
 
 void read_table(const Settings& table, const std::string& path, http::Options& options) {
   if (const auto listen = table.text("listen")) {
@@ -33,6 +30,10 @@ void read_table(const Settings& table, const std::string& path, http::Options& o
 }  // namespace
 
 void add_http_gateway(const ConfigFile& config, CoordinatorOptions& coordinator) {
+  const auto check_program = [limits = read_confinement(config)](const std::string& program,
+                                                                 const std::string& key) {
+    require_match(*WitnessProgram::open(program, {.limits = limits}), program, circom::Zkey(key));
+  };
   http::Options options{
       .address = Endpoint{coordinator.listen.host, coordinator.listen.first_port + 1}.address(),
       .state_folder = coordinator.ledger.state_folder,

@@ -109,6 +109,8 @@ constexpr const char* daemon_text =
 # log_level = "info"
 # A file that it keeps fresh while it is healthy, for `proofmill health`. By default there is none.
 # health_file = "/tmp/health"
+# Whether to run witness programs even where the system refuses to confine them with seccomp.
+# allow_unconfined = false
 # The most cores that it plans for. By default, all that the host and a container's CPU quota allow.
 # cores = 16
 )";

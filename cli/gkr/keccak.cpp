@@ -40,9 +40,17 @@ void prove(const KeccakArguments& arguments) {
   proof_file.commit();
 }
 
+/// Release 0.1.0 made a message of every blank line, and its proofs show that by having a hash for each.
+keccak::Messages read_as_proved(const std::string& path, std::size_t hashes) {
+  const InputFile file(path);
+  auto each_line = keccak::Messages::parse(file.bytes(), path, keccak::Messages::BlankLines::empty_messages);
+  if (each_line.size() == hashes) return each_line;
+  return keccak::Messages::parse(file.bytes(), path);
+}
+
 void verify(const KeccakArguments& arguments) {
-  const keccak::Messages messages = read_hex_lines(arguments.messages);
   const keccak::Messages claimed = read_hex_lines(arguments.hashes);
+  const keccak::Messages messages = read_as_proved(arguments.messages, claimed.size());
   const InputFile proof(arguments.proof);
   if (claimed.size() != messages.size()) {
     throw Error(ErrorKind::rejected, fmt::format("{} has {}, but {} has {}", arguments.hashes,

@@ -19,8 +19,7 @@ constexpr Seconds longest_rest{300};
 }  // namespace
 
 Error invalid_proof(const std::string& fault) {
-  return {ErrorKind::rejected, "the witness does not satisfy the circuit",
-          "its proof is not valid: " + fault};
+  return {ErrorKind::rejected, "the witness does not satisfy the circuit: " + fault};
 }
 
 bool Results::attempt_ended(Node& node, const AttemptResult& result, TimePoint now) {

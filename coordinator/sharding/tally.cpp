@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/stopwatch.hpp"
+#include "coordinator/expectation.hpp"
 #include "proofs/groth16/partial_sum.hpp"
 
 namespace proofmill::sharding {
@@ -98,11 +99,14 @@ std::optional<std::size_t> find_confirmed(std::span<const Answer> answers) {
 void Tally::run() {
   try {
     const Expectation expected = job->expect(partition.index);
-    if (synthesis && expected.input && *expected.input != synthesis->input) {
-      fault = "it was made from another input";
+    const PublicSignals signals =
+        expected.signals.value_or(synthesis ? synthesis->signals : shards.front().back().signals);
+    if (const auto mismatch = synthesis ? find_mismatch(expected, synthesis->input, signals) : std::nullopt) {
+      fault = *mismatch;
       return;
     }
-    search(*this, expected.signals.value_or(synthesis ? synthesis->signals : shards.front().back().signals));
+    search(*this, signals);
+    if (!verified) job->examine_key();
   } catch (...) {
     const Error error = current_error();
     postponed = error.kind() == ErrorKind::environment;

@@ -118,7 +118,7 @@ class LayeredCircuit final : public OpenCircuit {
                                   format_bytes(text.size()), format_bytes(most)),
                       "split it into several jobs");
     }
-    // A blank line grows sixteenfold when it is read.
+    // A short line grows several times over when it is read.
     if (const auto lines = static_cast<std::uint64_t>(std::ranges::count(text, std::byte{'\n'}));
         lines * hash_line_bytes > max_joined_bytes)
       throw too_much_output(name, lines * hash_line_bytes);

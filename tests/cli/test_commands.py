@@ -31,6 +31,7 @@ def test_help_gives_the_arguments_in_order():
         ("proof", "proof"),
         ("prove a b c", "PUBLIC.json is required"),
         ("verify a b c d", "not expected: d"),
+        ("verify a b c d e --f", "not expected: d e --f"),
         ("prove a b c d --gpu-memory lots", '"lots" is not a size'),
         ("bench groth16 --log-size 99", "--log-size"),
         ("bench groth16 --log-size 28", "the largest on BN254 is 2^27"),

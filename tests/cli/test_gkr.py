@@ -192,7 +192,7 @@ def test_gf2_is_refused_by_name(published, tmp_path):
 
 def test_keccak_gives_the_published_hashes_and_its_proof_holds_for_nothing_else(tmp_path):
     messages, hashes = tmp_path / "messages", tmp_path / "hashes"
-    text = "".join(message.hex() + "\n" for message in PUBLISHED)
+    text = "".join(f"0x{message.hex()}\n" for message in PUBLISHED)
     messages.write_text(text)
     succeeds(keccak(tmp_path))
     good = hashes.read_text()
@@ -209,6 +209,24 @@ def test_keccak_gives_the_published_hashes_and_its_proof_holds_for_nothing_else(
         fails(keccak(tmp_path, "--verify"), 1, "not a valid proof")
 
 
+def test_blank_lines_at_the_end_are_no_messages(tmp_path):
+    (tmp_path / "messages").write_text("616263\r\n\r\n \t\n\n")
+    succeeds(keccak(tmp_path))
+    assert (tmp_path / "hashes").read_text() == PUBLISHED[b"abc"] + "\n"
+    (tmp_path / "hashes").write_text(PUBLISHED[b"abc"] + "\n\n")
+    succeeds(keccak(tmp_path, "--verify"))
+
+
+def test_a_proof_that_took_blank_lines_for_empty_messages_still_verifies(tmp_path):
+    """Release 0.1.0 made this same proof of the file with blank lines."""
+    (tmp_path / "messages").write_text("616263\n0x\ncc\n0x\n")
+    succeeds(keccak(tmp_path))
+    (tmp_path / "messages").write_text("616263\n\ncc\n\n")
+    succeeds(keccak(tmp_path, "--verify"))
+    (tmp_path / "messages").write_text("616263\ncc\n\n\n")
+    fails(keccak(tmp_path, "--verify"), 1, "not a valid proof")
+
+
 def test_keccak_agrees_with_another_library_around_each_block_boundary(tmp_path):
     chance = random.Random(256)
     lines = [chance.randbytes(size).hex() for size in (1, 64, 134, 135, 136, 137, 271, 272, 273, 1000)]
@@ -222,7 +240,15 @@ def test_keccak_agrees_with_another_library_around_each_block_boundary(tmp_path)
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("", "is empty"), ("ab\nabc\n", "line 2"), ("ab\n\n+1\n", "line 3"), ("a b0", "not hex")],
+    [
+        ("", "is empty"),
+        ("ab\nabc\n", "line 2"),
+        ("ab\n0x\n+1\n", "line 3"),
+        ("a b0", "not hex"),
+        ("\n \n", "is empty"),
+        ("ab\n \ncd\n", "is blank: the empty message is 0x"),
+        ("\nab\n", "line 1"),
+    ],
 )
 def test_keccak_names_the_line_that_is_not_hex(tmp_path, text, cause):
     (tmp_path / "messages").write_text(text)

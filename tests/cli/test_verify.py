@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from tools import fails, load, proofmill, prove, save, succeeds
+from tools import Container, fails, load, proofmill, prove, save, snarkjs, succeeds
 
 # Each curve's primes, from its parameter.
 BN, BLS = 4965661367192848881, -0xD201000000010000
@@ -176,8 +176,51 @@ def test_zero_bytes_may_pad_a_file_but_not_hide_more_of_it(chain, out):
     fails(proofmill("verify", key, signals, proof), 2, "zero byte")
 
 
-def test_a_key_with_no_contribution_draws_a_warning(chain, out):
-    succeeds(proofmill("key", "export", chain / "0.zkey", out / "vk.json"))
-    succeeds(prove(chain / "0.zkey", chain / "witness.wtns", out))
-    result = succeeds(proofmill("verify", out / "vk.json", out / "public.json", out / "proof.json"))
-    assert "anyone can forge" in result.stderr
+def test_a_key_with_no_contribution_is_refused_unless_it_is_allowed(made, curve, out):
+    folder, key, allow = made / curve / "bits", out / "vk.json", "--allow-forgeable-key"
+    fails(proofmill("key", "export", folder / "0.zkey", key), 2, "anyone can forge", allow)
+    assert not key.exists()
+    succeeds(proofmill("key", "export", folder / "0.zkey", key, allow))
+    succeeds(prove(folder / "0.zkey", folder / "witness.wtns", out))
+    fails(proofmill("verify", key, out / "public.json", out / "proof.json"), 2, "anyone can forge", allow)
+    succeeds(proofmill("verify", key, out / "public.json", out / "proof.json", allow))
+
+
+def negated(point):
+    x, y, z = point
+    q = BASE_PRIME["bn128"]
+    return [x, [str(-int(part) % q) for part in y] if isinstance(y, list) else str(-int(y) % q), z]
+
+
+@pytest.mark.parametrize("weakness", ["gamma = delta", "gamma = -delta", "beta = delta"])
+def test_a_proof_that_was_forged_from_the_key_alone_is_not_called_valid(made, out, weakness):
+    case = Case(made / "bn128/no_public", out)
+    alpha, beta, gamma, x = (case.key[name] for name in ("vk_alpha_1", "vk_beta_2", "vk_gamma_2", "IC"))
+    case.key["vk_delta_2"], *points = {
+        "gamma = delta": (gamma, alpha, beta, negated(x[0])),
+        "gamma = -delta": (negated(gamma), alpha, beta, x[0]),
+        "beta = delta": (beta, x[0], gamma, negated(alpha)),
+    }[weakness]
+    case.proof |= zip(("pi_a", "pi_b", "pi_c"), points, strict=True)
+    fails(case.verify(), 2, "anyone can forge")
+    succeeds(proofmill("verify", *case.files(), "--allow-forgeable-key"))
+
+
+def test_a_key_from_powers_of_tau_with_no_contribution_is_refused(made, out):
+    for step in (
+        ("powersoftau", "new", "bn128", 3, out / "0.ptau"),
+        ("powersoftau", "prepare", "phase2", out / "0.ptau", out / "1.ptau"),
+        ("groth16", "setup", made / "bn128/no_private/circuit.r1cs", out / "1.ptau", out / "0.zkey"),
+        ("zkey", "contribute", out / "0.zkey", out / "key.zkey", "-e=entropy"),
+    ):
+        succeeds(snarkjs(*step))
+    words = "key", "export", out / "key.zkey", out / "vk.json"
+    fails(proofmill(*words), 2, "anyone can forge", "powers of tau")
+    succeeds(proofmill(*words, "--allow-forgeable-key"))
+
+
+def test_a_key_that_binds_no_value_of_a_signal_is_not_exported(chain, out):
+    key = Container(chain / "key.zkey").put(3, 64, 0, 64).save(out / "key.zkey")
+    fails(
+        proofmill("key", "export", key, out / "vk.json"), 2, "damaged", "point 1 of its IC section is blank"
+    )

@@ -8,6 +8,7 @@ import subprocess
 import time
 from pathlib import Path
 
+import no_seccomp
 import pytest
 from tools import BUILD, DEVICE, Container, fails, load, proofmill, run, save, snarkjs_accepts, succeeds
 from witness_fixtures import PLAIN_INPUT, PRIMES, make_witness_fixtures
@@ -137,7 +138,9 @@ NUMBERS = {
     "-1.250E+2": -125,
     "1200e-2": 12,
     "0e-5": 0,
-    "1e400": 10**400,
+    "9.007199254740992e15": 2**53,
+    "-9007199254740992.000": -(2**53),
+    "0.0e400": 0,
     "[[5]]": 5,
 }
 
@@ -146,6 +149,15 @@ NUMBERS = {
 def test_a_number_is_read_exactly_and_reduced(plain, text, out):
     succeeds(witness(plain, f'{{"a": [0], "b": [0, {text}, 0, 0]}}', out))
     assert values(out)[1] == NUMBERS[text] % P
+
+
+@pytest.mark.parametrize(
+    "text", ["1.1805916207174113e+21", "9007199254740993.0", "-9.007199254740994E15", "1e16", "1e4000000000"]
+)
+def test_a_number_that_its_writer_has_rounded_is_refused(plain, text, out):
+    result = witness(plain, f'{{"a": 0, "b": [0, {text}, 0, 0]}}', out)
+    fails(result, 2, 'the signal "b"', "rounded")
+    assert text not in result.stderr
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -192,6 +204,25 @@ def test_a_failed_assert_names_its_template_and_line_and_keeps_an_earlier_output
     assert (out / "witness.wtns").read_text() == "earlier"
 
 
+def test_a_witness_is_readable_only_by_its_owner_even_in_place_of_one_that_was_not(plain, out):
+    for _ in range(2):
+        succeeds(witness(plain, {}, out, umask=0))
+        assert (out / "witness.wtns").stat().st_mode & 0o777 == 0o600
+        (out / "witness.wtns").chmod(0o644)
+
+
+def test_no_program_runs_unconfined_unless_that_is_allowed(programs, out):
+    folder = programs / "bn128/plain"
+    files = folder / "circuit.wasm", folder / "input.json", out / "witness.wtns"
+    command = *no_seccomp.PREFIX, BUILD / "proofmill", "witness", *files
+    for variables in ({}, {"PROOFMILL_ALLOW_UNCONFINED": "false"}):
+        fails(run(*command, env=os.environ | variables), 3, "cannot confine", "--allow-unconfined")
+    assert not list(out.iterdir())
+    succeeds(run(*command, env=os.environ | {"PROOFMILL_ALLOW_UNCONFINED": "true"}))
+    succeeds(run(*command, "--allow-unconfined"))
+    assert values(out) == values(folder)
+
+
 def test_the_log_goes_to_standard_error(any_release, out):
     result = succeeds(witness(any_release, {"a": 5}, out))
     assert (result.stdout, result.stderr) == ("", f"{P - 1}\n")
@@ -225,7 +256,9 @@ def test_what_is_not_a_witness_program_is_refused(plain, chain, out):
     empty.write_bytes(b"\0asm\1\0\0\0")
     fails(witness(cut, {}, out), 2, "cut.wasm is not a circom witness program", "damaged or cut short")
     fails(witness(empty, {}, out), 2, "it has no function")
-    fails(witness(chain / "key.zkey", {}, out), 2, "it is not WebAssembly")
+    fails(witness(chain / "key.zkey", {}, out), 2, "is a proving key, not a witness program")
+    (out / "text").write_text("text")
+    fails(witness(out / "text", {}, out), 2, "it is not WebAssembly")
     fails(witness(out / "absent.wasm", {}, out), 2, "No such file")
     other_prime = out / "other.wasm"
     other_prime.write_bytes(

@@ -51,9 +51,10 @@ def make_with_circom_2_0(top):
     """That release has only BN254."""
     folder = top / "circom-2.0"
     shutil.copytree(SOURCES / "circom-2.0", folder)
-    shutil.copy(SOURCES / "plain.circom", folder)
     succeeds(run("npm", "ci", "--no-audit", "--no-fund", cwd=folder))
-    succeeds(run("node", "node_modules/circom2/cli.js", "plain.circom", "--wasm", cwd=folder))
+    for name in ("plain.circom", "mixed.circom"):
+        shutil.copy(SOURCES / name, folder)
+        succeeds(run("node", "node_modules/circom2/cli.js", name, "--wasm", "--r1cs", cwd=folder))
     shutil.rmtree(folder / "node_modules")
     finish(folder, "plain", "bn128")
 

@@ -5,6 +5,7 @@
 
 #include "cli/farm/worker.hpp"
 #include "tests/card/trap.hpp"
+#include "worker/link/circom_kit.hpp"
 
 namespace proofmill::cli {
 namespace {
@@ -12,6 +13,7 @@ namespace {
 struct FaultyArguments : WorkerArguments {
   std::string fault = "none";
   std::string while_exists;
+  std::string program, input;
   unsigned pause_ms = 0;
   unsigned protocol = 0;
 
@@ -84,9 +86,34 @@ class FaultyEngine final : public Engine {
   const FaultyArguments& arguments_;
 };
 
+/// Proves an input of its own in place of each JSON that it is given.
+class OtherInputKit final : public CircuitKit {
+ public:
+  OtherInputKit(std::shared_ptr<CircuitKit> real, std::shared_ptr<const WitnessSource> other)
+      : real_(std::move(real)), other_(std::move(other)) {}
+
+  [[nodiscard]] std::shared_ptr<const CircuitSource> key() override { return real_->key(); }
+
+  [[nodiscard]] std::shared_ptr<const WitnessSource> input(const rpc::Assign& assignment) override {
+    return assignment.input.kind == Input::Kind::json ? other_ : real_->input(assignment);
+  }
+
+ private:
+  std::shared_ptr<CircuitKit> real_;
+  std::shared_ptr<const WitnessSource> other_;
+};
+
+KitMaker other_input_kits(const FaultyArguments& arguments) {
+  const auto other = WitnessProgram::open(arguments.program, {})->bind("another input", arguments.input);
+  return [other](Supply& supply, const CircuitSpec& spec) {
+    return std::make_shared<OtherInputKit>(make_circom_kit(supply, spec), other);
+  };
+}
+
 void faulty_worker(const FaultyArguments& arguments) {
   run_worker(arguments, [&](WorkerConfig& config) {
     for (auto& engine : config.node.engines) engine = std::make_shared<FaultyEngine>(engine, arguments);
+    if (arguments.fault == "other-input") config.link.kits[System::groth16] = other_input_kits(arguments);
     const auto protocol = static_cast<std::uint16_t>(arguments.protocol);
     if (protocol > 0) config.link.dialling.versions = {protocol, protocol, "9.9.9"};
   });
@@ -96,7 +123,9 @@ const Registration registration(99, [](Command root) {
   auto [command, arguments] = root.add("faulty-worker", "Prove for a farm, badly", faulty_worker);
   add_worker_options(command, arguments);
   command.option("--fault", arguments.fault, "What goes wrong")
-      .choices({"none", "wrong", "previous", "hang", "break", "crash-on-zero", "trap"});
+      .choices({"none", "wrong", "previous", "hang", "break", "crash-on-zero", "trap", "other-input"});
+  command.option("--program", arguments.program, "For other-input: the witness program");
+  command.option("--input", arguments.input, "For other-input: the JSON to prove");
   command.option("--while-exists", arguments.while_exists, "Only for as long as this file does");
   command.option("--pause-ms", arguments.pause_ms, "A wait before each proof");
   command.option("--protocol", arguments.protocol, "The only version to speak");

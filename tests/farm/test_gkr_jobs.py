@@ -14,7 +14,7 @@ def farm(unstarted):
 
 def write_messages(path, sizes):
     chance = random.Random(len(sizes))
-    path.write_text("".join(chance.randbytes(size).hex() + "\n" for size in sizes))
+    path.write_text("".join(f"0x{chance.randbytes(size).hex()}\n" for size in sizes))
     return path
 
 
@@ -52,6 +52,18 @@ def test_keccak_is_split_to_fit_the_smallest_node_even_inside_a_message(farm, tm
     check_hashes(messages, out)
 
 
+def test_a_blank_line_is_passed_over_at_the_end_and_refused_elsewhere(farm, tmp_path):
+    farm.worker("a")
+    farm.ask("circuit", "add", "keccak", "--builtin", "keccak")
+    messages, out = tmp_path / "messages", tmp_path / "out"
+    messages.write_text("616263\n\ncc\n")
+    fails(farm.run("submit", "keccak", messages, "--out", out), 2, "line 2", "the empty message is 0x")
+    messages.write_text("616263\ncc\n\n\n")
+    succeeds(farm.run("submit", "keccak", messages, "--out", out))
+    assert len((out / "0/hashes.txt").read_text().splitlines()) == 2
+    check_hashes(messages, out)
+
+
 def test_a_job_outlives_the_coordinator_and_a_small_node_that_joins_later_proves_it(farm, tmp_path):
     farm.ask("circuit", "add", "keccak", "--builtin", "keccak")
     messages = write_messages(tmp_path / "messages", [64] * 70)
@@ -67,7 +79,7 @@ def test_a_job_outlives_the_coordinator_and_a_small_node_that_joins_later_proves
 def test_a_job_takes_more_hashes_than_a_block_of_ethereum_and_is_read_back_after_a_restart(farm, tmp_path):
     farm.ask("circuit", "add", "keccak", "--builtin", "keccak")
     messages = tmp_path / "messages"
-    messages.write_text("\n" * 700_000)
+    messages.write_text("0x\n" * 700_000)
     job = farm.submit([messages], circuit="keccak")
     farm.coordinator.crash()
     assert farm.start().ask("jobs", job)["state"] == "queued"
@@ -111,12 +123,12 @@ def test_bad_requests_fail_with_their_cause_and_blame_nobody(farm, tmp_path):
     instances[7][4] += 1
     witness = write_witness(tmp_path / "witness", instances, publics=1)
     many = tmp_path / "many"
-    many.write_text("\n" * 1_000_000)
+    many.write_text("0x\n" * 1_000_000)
     out = "--out", tmp_path / "out"
     fails(farm.run("submit", "sample", circuit, *out), 2, "is a circuit")
     fails(farm.run("submit", "sample", witness, many, *out), 2, "takes one file")
     fails(farm.run("submit", "keccak", witness, *out), 2, "not text")
-    fails(farm.run("submit", "keccak", circuit, *out), 2, "not hex")
+    fails(farm.run("submit", "keccak", circuit, *out), 2, "is a layered circuit, not lines of hex")
     fails(farm.run("submit", "keccak", many, *out), 2, "several jobs")
     result = farm.run("submit", "sample", witness, *out)
     assert result.returncode == 1

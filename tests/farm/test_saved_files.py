@@ -45,7 +45,7 @@ def test_a_command_reads_it_as_it_does_a_clean_file(circuits, home, way):
     scenario = ROOT / "examples/scenarios/one_card.toml"
     for text, read in [
         ('{\n  "a": 5\n}\n', lambda path: witness(circuits, path)),
-        ("616263\n\n0xCC\n", hashes),
+        ("616263\n0x\n0xCC\n\n", hashes),
         (
             "\n".join([*FOUR, "stopping\n"]),
             lambda path: succeeds(proofmill("timeline", path, "--json")).stdout,

@@ -9,16 +9,18 @@ set(parsers
   coordinator/http/wire/request_reader
   coordinator/timeline/analysis coordinator/timeline/card_analysis coordinator/timeline/event_line
   coordinator/timeline/log coordinator/timeline/log_reader
-  proofs/json_document proofs/packed_witness
+  proofs/file_kind proofs/json_document proofs/packed_witness
   proofs/filecoin/json_files proofs/filecoin/matrices proofs/filecoin/request
   proofs/gkr/builder proofs/gkr/keccak/messages proofs/gkr/partition proofs/gkr/proof_file
+  proofs/gkr/expander/cross_layer
   proofs/gkr/expander/circuit_reader proofs/gkr/expander/cursor proofs/gkr/expander/witness_reader
   proofs/groth16/bellman/key_reader proofs/groth16/bellman/points proofs/groth16/partial_sum
   proofs/groth16/circom/container proofs/groth16/circom/json_reader proofs/groth16/circom/r1cs
+  proofs/groth16/circom/input proofs/groth16/circom/input_table proofs/groth16/circom/zkey_check
   proofs/groth16/circom/wtns proofs/groth16/circom/zkey_ranges proofs/groth16/circom/zkey_reader
   protocol/credentials protocol/endpoint protocol/rpc/codec protocol/timeline_lines
   worker/device_choice worker/keys/prepared_key
-  worker/synthesis/circom/copy_runs worker/synthesis/circom/input worker/synthesis/circom/loaded_program
+  worker/synthesis/circom/copy_runs worker/synthesis/circom/loaded_program
   worker/synthesis/helper/channel worker/synthesis/helper/exchange
   worker/synthesis/wasm/compiler worker/synthesis/wasm/lowering worker/synthesis/wasm/module)
 

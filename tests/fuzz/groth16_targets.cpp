@@ -50,7 +50,7 @@ void read_zkey(Input input) {
 
   std::optional<AnyKey> key;
   const bool loads = accepts([&] { key = zkey.read_proving_key(); });
-  require(loads == accepts([&] { zkey.check(); }), "a coordinator takes the keys that a worker can load");
+  require(!accepts([&] { zkey.check(); }) || loads, "a worker can load the keys that a coordinator takes");
   refuse_unless(key.has_value());
   const PackedWitness ones(std::vector(zkey.shape().wires, U256{1}), allocate_pageable);
   if (key) prove(std::move(*key), ones);

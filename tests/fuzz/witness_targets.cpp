@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "proofs/groth16/circom/input.hpp"
 #include "tests/fuzz/target.hpp"
-#include "worker/synthesis/circom/input.hpp"
 #include "worker/synthesis/circom/loaded_program.hpp"
 #include "worker/synthesis/helper/exchange.hpp"
 
@@ -19,6 +19,17 @@ void read_input_json(Input input) {
       require(std::exchange(next, next + signal.count) == signal.first, "each value belongs to one signal");
     for (const U256& value : values) require(value < scalar_prime(curve), "a value is reduced");
   }
+}
+
+/// What a coordinator makes of a client's JSON, for a circuit with one output and the public inputs `a` and
+/// `b`.
+void read_public_inputs(Input input) {
+  std::vector<char> text(text_of(input).begin(), text_of(input).end());
+  const circom::InputTable table{{{circom::hash_of_name("a"), 2, 1}, {circom::hash_of_name("b"), 3, 4}}, 6};
+  const groth16::Shape shape{CurveId::bn254, groth16::Form::snarkjs, 9, 6, 4};
+  const auto values = circom::read_public_inputs(text, "the input", table, shape);
+  require(values.size() == 5, "each public input has a value");
+  for (const auto& [place, value] : values) require(place >= 1 && place < 6, "no value is put at an output");
 }
 
 /// It validates, lowers and compiles the program, and does not run it: nothing would stop an endless loop.
@@ -70,6 +81,7 @@ Seeds helper_reply_seeds() {
 
 const Targets targets{
     {"input_json", 20'000, read_input_json},
+    {"public_inputs", 10'000, read_public_inputs},
     {"wasm", 5'000, read_wasm},
     {"circom_wasm", 300, read_wasm},
     {"helper_reply", 10'000, read_helper_reply, helper_reply_seeds},

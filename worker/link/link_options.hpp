@@ -17,7 +17,7 @@ struct LinkOptions {
   std::vector<std::string> key_folders;  ///< Where the operator may have put copies of them.
   std::vector<std::string> circuits;     ///< Those that it takes; all if there are none.
   ProgramLimits program_limits;
-  std::map<System, KitMaker> kits;  ///< For the systems besides Groth16.
+  std::map<System, KitMaker> kits;  ///< Only Groth16 is served without one.
 };
 
 }  // namespace proofmill

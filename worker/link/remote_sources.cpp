@@ -81,9 +81,9 @@ class UnservedKit final : public CircuitKit {
 };
 
 std::shared_ptr<CircuitKit> make_whole_kit(Supply& supply, const CircuitSpec& spec) {
-  if (spec.system == System::groth16) return make_circom_kit(supply, spec);
   const auto& kits = supply.options().kits;
   if (const auto maker = kits.find(spec.system); maker != kits.end()) return maker->second(supply, spec);
+  if (spec.system == System::groth16) return make_circom_kit(supply, spec);
   throw environment_error(fmt::format("this worker was built without {}", name_of(spec.system)));
 }
 

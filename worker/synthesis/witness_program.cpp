@@ -13,6 +13,7 @@
 #include "base/file_error.hpp"
 #include "base/input_file.hpp"
 #include "base/text.hpp"
+#include "proofs/file_kind.hpp"
 #include "protocol/size_limits.hpp"
 #include "worker/synthesis/helper/exchange.hpp"
 #include "worker/synthesis/helper/pool.hpp"
@@ -36,9 +37,10 @@ struct ProgramFile {
   std::uint64_t bytes = 0;
 };
 
-void check_magic(std::string_view start, const std::string& name) {
-  if (start.empty()) throw bad_input(name + " is empty");
-  if (start.starts_with(std::string_view("\0asm", 4))) return;
+void check_magic(std::span<const std::byte> content, const std::string& name) {
+  if (content.empty()) throw bad_input(name + " is empty");
+  refuse_other_kind(content, name, "wasm", "a witness program");
+  if (kind_of_file(content, name)) return;
   throw bad_input(name + " is not a circom witness program: it is not WebAssembly",
                   "check the files and their order; `circom --wasm` writes NAME_js/NAME.wasm");
 }
@@ -47,7 +49,7 @@ void check_magic(std::string_view start, const std::string& name) {
 ProgramFile open_file(const std::string& path, const std::string& name) {
   const InputFile input(path);
   const std::span<const std::byte> content = input.bytes();
-  check_magic({reinterpret_cast<const char*>(content.data()), content.size()}, name);
+  check_magic(content, name);
   if (content.size() > max_program_bytes) {
     throw bad_input(fmt::format("{} has {}, and the limit for a witness program is {}", name,
                                 format_bytes(content.size()), format_bytes(max_program_bytes)));
@@ -89,6 +91,15 @@ class Program final : public WitnessProgram, public std::enable_shared_from_this
   [[nodiscard]] std::shared_ptr<const WitnessSource> bind(std::string input_name,
                                                           std::string json) const override;
 
+  [[nodiscard]] circom::InputTable public_inputs(std::uint32_t public_signals) const override {
+    helper::Order order = new_order();
+    order.request.listed_wires = public_signals + 1;
+    order.time_limit = opening_time(file_.bytes);
+    helper::Exchange exchange(order);
+    const std::uint32_t inputs = carry_out(order, exchange, {}).inputs;
+    return {exchange.input_wires(), inputs};
+  }
+
   /// Without the input's text.
   [[nodiscard]] std::uint64_t working_bytes() const {
     return helper_bytes + facts_.held_bytes +
@@ -111,7 +122,8 @@ class Program final : public WitnessProgram, public std::enable_shared_from_this
 
  private:
   [[nodiscard]] helper::Order new_order() const {
-    return {{number_, file_.bytes, options_.limits.memory_bytes, false, options_.log != nullptr},
+    return {{number_, file_.bytes, options_.limits.memory_bytes, false, options_.log != nullptr,
+             options_.limits.allow_unconfined},
             file_.descriptor.get(),
             &options_,
             options_.limits.time};

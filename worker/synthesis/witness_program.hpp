@@ -9,6 +9,7 @@
 
 #include "base/time.hpp"
 #include "proofs/curve_id.hpp"
+#include "proofs/groth16/circom/input_table.hpp"
 #include "proofs/witness_source.hpp"
 
 namespace proofmill {
@@ -17,6 +18,7 @@ namespace proofmill {
 struct ProgramLimits {
   Seconds time{600};
   std::uint64_t memory_bytes = std::uint64_t{4} << 30;  ///< WebAssembly can address no more than this.
+  bool allow_unconfined = false;  ///< Whether to run it even where the system refuses a seccomp filter.
 };
 
 struct ProgramOptions {
@@ -40,6 +42,9 @@ class WitnessProgram {
 
   [[nodiscard]] virtual CurveId curve() const = 0;
   [[nodiscard]] virtual std::uint32_t wires() const = 0;
+
+  /// Those of its input signals that are among a key's public signals. Throws as `open` does.
+  [[nodiscard]] virtual circom::InputTable public_inputs(std::uint32_t public_signals) const = 0;
 
   /// The witness for the text of an input.json, which errors call `input_name`. It keeps the program alive.
   /// The text is first read by `synthesise`, so this call does not refuse it.

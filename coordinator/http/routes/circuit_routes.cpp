@@ -4,6 +4,7 @@
 #include "coordinator/http/upload.hpp"
 #include "coordinator/ledger/views.hpp"
 #include "proofs/groth16/circom/zkey.hpp"
+#include "proofs/groth16/forgery.hpp"
 
 namespace proofmill::http {
 namespace {
@@ -11,11 +12,17 @@ namespace {
 /// A new circuit's files, by their fields.
 using Files = std::map<std::string, UploadedFile>;
 
+bool allows_forgeable(const Call& call) { return call.text("allow_forgeable_key") == "true"; }
+
 /// What `circuit add` checks before it sends a zkey. Other circuits are checked by their systems.
 void check_zkey(const Call& call, const UploadedFile& key, const Files& files) {
   try {
     if (system_of_key(key.path()) != System::groth16) return;
-    circom::Zkey(key.path()).check();
+    const circom::Zkey zkey(key.path());
+    if (!allows_forgeable(call))
+      groth16::refuse_forgeable(zkey.read_verifying_key(), key.path(),
+                                "allow_forgeable_key=true in the query");
+    zkey.check();
   } catch (const Error& error) {
     throw renamed(error, key.path(), key.name);
   }
@@ -32,7 +39,8 @@ void check_zkey(const Call& call, const UploadedFile& key, const Files& files) {
 }
 
 void add_circuit(Call& call, const Files& files) {
-  CircuitSpec spec{.name = call.text("name"), .builtin = call.text("builtin")};
+  CircuitSpec spec{
+      .name = call.text("name"), .builtin = call.text("builtin"), .allow_forgeable = allows_forgeable(call)};
   const auto key = files.find("key");
   if ((key == files.end()) == spec.builtin.empty())
     throw bad_input("give either a key in the body, or builtin=NAME in the query");

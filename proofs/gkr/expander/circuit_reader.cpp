@@ -4,7 +4,9 @@
 #include <bit>
 
 #include "base/text.hpp"
+#include "proofs/file_kind.hpp"
 #include "proofs/gkr/builder.hpp"
+#include "proofs/gkr/expander/cross_layer.hpp"
 #include "proofs/gkr/expander/cursor.hpp"
 #include "proofs/gkr/expander/files.hpp"
 
@@ -247,11 +249,22 @@ bool is_expander_circuit(std::span<const std::byte> bytes) {
 Circuit read_expander_circuit(std::span<const std::byte> bytes, const std::string& name,
                               std::uint64_t memory_bytes) {
   if (!is_expander_circuit(bytes)) {
+    refuse_other_kind(bytes, name, "circuit", "a layered circuit");
+    if (kind_of_file(bytes, name)) {
+      throw bad_input(fmt::format("{} is a layered circuit in another version than {}", name, magic),
+                      "compile it with a compiler that writes that version");
+    }
     throw bad_input(fmt::format("{} is not a layered circuit: it does not start with {}", name, magic));
   }
   Cursor cursor(bytes, name);
   cursor.number(magic.size());
-  return CircuitReader(std::move(cursor)).read(memory_bytes);
+  try {
+    return CircuitReader(cursor).read(memory_bytes);
+  } catch (const Error&) {
+    if (!is_cross_layer_circuit(cursor)) throw;
+    throw bad_input(name + " is a cross-layer circuit, which is not supported",
+                    "compile it as a plain layered circuit, whose gates read only the layer before");
+  }
 }
 
 }  // namespace proofmill::gkr

@@ -1,15 +1,15 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "proofs/file_kind.hpp"
 #include "proofs/gkr/expander/cursor.hpp"
 #include "proofs/gkr/expander/files.hpp"
 #include "proofs/gkr/verifier.hpp"
 
 namespace proofmill::gkr {
+namespace {
 
-Instances read_expander_witness(std::span<const std::byte> bytes, const std::string& name,
-                                const Circuit& circuit) {
-  if (is_expander_circuit(bytes)) throw bad_input(name + " is a circuit, where a witness was expected");
+Instances read_instances(std::span<const std::byte> bytes, const std::string& name, const Circuit& circuit) {
   Cursor cursor(bytes, name);
   const std::uint64_t count = cursor.number();
   const std::uint64_t privates = cursor.number();
@@ -45,6 +45,19 @@ Instances read_expander_witness(std::span<const std::byte> bytes, const std::str
                                 *index % values, *index / values, name, field_name(field)));
   }
   return instances;
+}
+
+}  // namespace
+
+Instances read_expander_witness(std::span<const std::byte> bytes, const std::string& name,
+                                const Circuit& circuit) {
+  if (is_expander_circuit(bytes)) throw bad_input(name + " is a circuit, where a witness was expected");
+  try {
+    return read_instances(bytes, name, circuit);
+  } catch (const Error&) {
+    refuse_other_kind(bytes, name, {}, "the inputs of a layered circuit");
+    throw;
+  }
 }
 
 }  // namespace proofmill::gkr

@@ -8,6 +8,7 @@
 #include "base/error.hpp"
 #include "base/saved_text.hpp"
 #include "base/text.hpp"
+#include "proofs/file_kind.hpp"
 #include "proofs/gkr/proof_file.hpp"
 
 namespace proofmill::gkr::keccak {
@@ -62,20 +63,34 @@ State result_in(const std::vector<PartView>& parts, std::uint64_t permutation) {
   return state_of_outputs(part.bytes.data() + (permutation - part.first_instance) * 4 * output_count);
 }
 
-}  // namespace
-
-Messages Messages::parse(std::span<const std::byte> text, const std::string& name) {
-  const SavedText saved(text, name);
-  if (saved.view().empty()) throw bad_input(name + " is empty", "write one message on each line, in hex");
+Messages read_lines(std::string_view rest, const std::string& name, Messages::BlankLines blank_lines) {
+  const bool refuses_blanks = blank_lines == Messages::BlankLines::only_at_end;
+  if (refuses_blanks) rest = rest.substr(0, rest.find_last_not_of(" \t\r\n") + 1);
+  if (rest.empty())
+    throw bad_input(name + " is empty", "write one message on each line, in hex; the empty message is 0x");
   Messages messages;
   Bytes message;
-  for (std::string_view rest = saved.view(); !rest.empty();) {
+  while (!rest.empty()) {
     const std::string_view line = rest.substr(0, rest.find('\n'));
     rest.remove_prefix(std::min(rest.size(), line.size() + 1));
-    decode(trimmed(line), message, messages.size() + 1, name);
+    const std::size_t number = messages.size() + 1;
+    if (refuses_blanks && trimmed(line).empty())
+      throw bad_input(fmt::format("line {} of {} is blank: the empty message is 0x", number, name));
+    decode(trimmed(line), message, number, name);
     messages.add(message);
   }
   return messages;
+}
+
+}  // namespace
+
+Messages Messages::parse(std::span<const std::byte> text, const std::string& name, BlankLines blank_lines) {
+  try {
+    return read_lines(SavedText(text, name).view(), name, blank_lines);
+  } catch (const Error&) {
+    refuse_other_kind(text, name, {}, "lines of hex");
+    throw;
+  }
 }
 
 void Messages::add(std::span<const std::byte> message) {

@@ -12,8 +12,14 @@ namespace proofmill::gkr::keccak {
 
 class Messages {
  public:
-  /// One message in hex on each line, with or without 0x. An empty line is the empty message.
-  [[nodiscard]] static Messages parse(std::span<const std::byte> text, const std::string& name);
+  enum class BlankLines : std::uint8_t {
+    only_at_end,     ///< Where they are passed over. The empty message is written 0x.
+    empty_messages,  ///< For checking a proof that release 0.1.0 made of the file.
+  };
+
+  /// One message in hex on each line, with or without 0x.
+  [[nodiscard]] static Messages parse(std::span<const std::byte> text, const std::string& name,
+                                      BlankLines blank_lines = BlankLines::only_at_end);
 
   void add(std::span<const std::byte> message);
 

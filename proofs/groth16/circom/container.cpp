@@ -2,9 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <array>
-
 #include "base/text.hpp"
+#include "proofs/file_kind.hpp"
 
 namespace proofmill::circom {
 namespace {
@@ -12,23 +11,6 @@ namespace {
 constexpr std::size_t header_bytes = 12;
 // No format has more than twenty sections. The limit bounds the memory that a hostile file can cost.
 constexpr std::uint32_t max_sections = 1024;
-
-struct KnownKind {
-  std::string_view start;
-  std::string_view description;
-};
-
-constexpr std::array<KnownKind, 9> known_kinds{{
-    {"zkey", "a proving key"},
-    {"wtns", "a witness"},
-    {"r1cs", "a constraint system"},
-    {"ptau", "a powers-of-tau file"},
-    {{"\0asm", 4}, "a witness program"},
-    {"{", "JSON"},
-    {"[", "JSON"},
-    {"\x1f\x8b", "compressed with gzip"},
-    {"version https://git-lfs", "a Git LFS pointer, whose content was not fetched"},
-}};
 
 }  // namespace
 
@@ -87,13 +69,9 @@ Container::Container(const std::string& path, std::string_view magic, std::uint3
 void Container::check_magic(std::string_view magic) const {
   const std::string_view text(reinterpret_cast<const char*>(file_.bytes().data()), file_.bytes().size());
   if (text.empty()) throw bad_input(path() + " is empty");
-  if (text.starts_with(magic) || magic.starts_with(text)) return;
-  for (const KnownKind& kind : known_kinds) {
-    if (text.starts_with(kind.start)) {
-      throw bad_input(fmt::format("{} is {}, not a .{} file", path(), kind.description, magic),
-                      "check the files and their order");
-    }
-  }
+  if (magic.starts_with(text)) return;
+  refuse_other_kind(file_.bytes(), path(), magic, fmt::format("a .{} file", magic));
+  if (text.starts_with(magic)) return;
   throw bad_input(fmt::format("{} is not a .{} file: it does not start with \"{}\"", path(), magic, magic));
 }
 

@@ -111,11 +111,13 @@ void decode(const Node& node, Affine<Group>& point) {
   }
 }
 
+/// snarkjs wrote "groth" before 0.3.0. Its first releases had only Pinocchio, and named no protocol.
 void require_groth16(const Node& root, const std::string& path) {
-  if (root.has("protocol") && root.member("protocol").text() != "groth16") {
-    throw bad_input(fmt::format("{} is for the protocol {}, and Proofmill verifies Groth16", path,
-                                excerpt(root.member("protocol").text())));
-  }
+  std::string protocol = root.has("vk_z") || root.has("pi_kp") ? "original" : "groth16";
+  if (root.has("protocol")) protocol = root.member("protocol").text();
+  if (protocol == "groth16" || protocol == "groth") return;
+  throw bad_input(
+      fmt::format("{} is for the protocol {}, and Proofmill verifies Groth16", path, excerpt(protocol)));
 }
 
 CurveId read_curve(const Node& root, const std::string& path) {
@@ -157,6 +159,7 @@ PublicSignals read_signals(const std::string& path) {
     throw bad_input(path + " should be a list of public signals, but is an object",
                     "check the files and their order");
   }
+  if (document.is_null()) return {};  // What rapidsnark writes for a circuit that has none.
   PublicSignals signals(root.size());
   for (std::size_t i = 0; i < signals.size(); ++i) signals[i] = root[i].integer<4>();
   return signals;
@@ -166,8 +169,11 @@ groth16::AnyVerifyingKey read_verifying_key(const std::string& path) {
   const json document = read_json(path);
   const Node root(document, path);
   require_groth16(root, path);
-  const Node alpha = root.member("vk_alpha_1");
-  auto any = with_curve(read_curve(root, path), [&]<class Curve>(Curve) {
+  // Before 0.3.0, snarkjs spelt it so, and had only one curve.
+  const bool is_early = root.has("vk_alfa_1") && !root.has("vk_alpha_1");
+  const Node alpha = root.member(is_early ? "vk_alfa_1" : "vk_alpha_1");
+  const CurveId curve = root.has("curve") ? read_curve(root, path) : CurveId::bn254;
+  auto any = with_curve(curve, [&]<class Curve>(Curve) {
     groth16::VerifyingKey<Curve> key{};
     decode(alpha, key.alpha);
     decode(root.member("vk_beta_2"), key.beta);

@@ -23,7 +23,8 @@ class Zkey {
   /// share it gives a shard's key, and reads only the `ranges_of_slice`.
   [[nodiscard]] groth16::AnyKey read_proving_key(std::optional<groth16::Share> share = std::nullopt) const;
 
-  /// Makes the same checks and keeps nothing, so its memory does not grow with the key.
+  /// Makes the same checks, and compares the key's parts with each other. Throws `bad_input` for damage. It
+  /// keeps two bits for each wire, and nothing else that grows with the key.
   void check() const;
 
  private:

@@ -30,6 +30,11 @@ struct HeaderPoints {
   Affine<typename Curve::G2> beta_g2, gamma;
   Affine<typename Curve::G1> delta_g1;
   Affine<typename Curve::G2> delta_g2;
+
+  /// Whether the powers of tau had no contribution. Then τ = 1, and most points are rightly at infinity.
+  [[nodiscard]] bool has_untouched_tau() const {
+    return alpha == Curve::G1::generator() && beta_g1 == Curve::G1::generator();
+  }
 };
 
 struct MatrixEntry {

@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "proofs/groth16/circom/container.hpp"
 #include "worker/synthesis/circom/element.hpp"
+#include "worker/synthesis/circom/signal_table.hpp"
 
 namespace proofmill::circom {
 namespace {
@@ -22,12 +23,6 @@ constexpr std::uint32_t out_of_memory = 5;
 constexpr std::uint32_t index_out_of_range = 7;
 
 Calculation* current = nullptr;
-
-std::uint64_t fnv_1a(std::string_view name) {
-  std::uint64_t hash = 0xcbf29ce484222325;
-  for (const char letter : name) hash = (hash ^ static_cast<unsigned char>(letter)) * 0x100000001b3;
-  return hash;
-}
 
 std::uint32_t high(std::uint64_t hash) { return static_cast<std::uint32_t>(hash >> 32); }
 std::uint32_t low(std::uint64_t hash) { return static_cast<std::uint32_t>(hash); }
@@ -80,6 +75,9 @@ wasm::HostFunction Calculation::imported(std::string_view name, const wasm::Sign
       wasm::raise_trap(Trap::by_host);
     };
   }
+  // circom 2.2.0 imports it, and never calls it.
+  if (name == "runtime.printDebug" && signature == wasm::Signature{"i"})
+    return [](uint32_t, uint32_t, uint32_t, std::byte*) -> uint32_t { return 0; };
   constexpr auto serve = []<auto Method>() -> wasm::HostFunction {
     return [](uint32_t, uint32_t, uint32_t, std::byte*) -> uint32_t {
       (current->*Method)();
@@ -150,31 +148,31 @@ void Calculation::log_value() {
   if (!program_->prints_messages()) setup_.log->text("\n");
 }
 
-// circom 2.0.3 cannot be asked for a signal's size, and lets one that is too long spill into the next. Its
-// table of 256 hashes and first signals follows the buffer, and a signal ends where the next begins.
-std::size_t Calculation::size_from_table(std::uint64_t hash) const {
-  constexpr std::size_t entries = 256;
-  constexpr std::size_t entry_bytes = 12;
-  const std::size_t table = buffer_start_ + element_bytes;
-  if (table + entries * entry_bytes > memory_bytes()) throw wasm::Unusable("it has no table of signals");
-  std::vector<std::size_t> starts;
-  std::size_t start = 0;
-  for (std::size_t i = 0; i < entries; ++i) {
-    const auto entry = instance_.memory().subspan(table + i * entry_bytes);
-    if (load<std::uint64_t>(entry) != 0) starts.push_back(load<std::uint32_t>(entry, 2));
-    if (load<std::uint64_t>(entry) == hash) start = load<std::uint32_t>(entry, 2);
-  }
-  if (start == 0 || starts.empty()) return 0;
-  std::ranges::sort(starts);
-  const auto next = std::ranges::upper_bound(starts, start);
-  return (next == starts.end() ? starts.front() + inputs_ : *next) - start;
+// The table of input signals follows the buffer.
+std::span<const std::byte> Calculation::from_table_on() const {
+  return instance_.memory().subspan(std::min<std::size_t>(buffer_start_ + element_bytes, memory_bytes()));
+}
+
+std::vector<InputWires> Calculation::input_wires() {
+  const std::uint32_t function = program_->exports().signal_size;
+  const auto size_by_program = [&](std::uint64_t hash) { return call(function, high(hash), low(hash)); };
+  std::vector<InputWires> signals = function == wasm::no_function
+                                        ? read_table_without_sizes(from_table_on(), inputs_)
+                                        : read_signal_table(from_table_on(), size_by_program);
+  if (!covers_all_inputs(signals, inputs_)) throw wasm::Unusable("its table of input signals is incomplete");
+  return signals;
 }
 
 std::size_t Calculation::size_of(const InputSignal& signal) {
-  const std::uint64_t hash = fnv_1a(signal.name);
+  const std::uint64_t hash = hash_of_name(signal.name);
   const std::uint32_t function = program_->exports().signal_size;
   if (function != wasm::no_function) return call(function, high(hash), low(hash));
-  return signal.count == 0 ? 0 : size_from_table(hash);  // An empty array has no extent there.
+  // Such a program lets a signal that is too long spill into the next. An empty array has no extent in its
+  // table.
+  if (signal.count == 0) return 0;
+  const std::vector<InputWires> signals = read_table_without_sizes(from_table_on(), inputs_);
+  const auto found = std::ranges::find(signals, hash, &InputWires::name_hash);
+  return found == signals.end() ? 0 : found->count;
 }
 
 void Calculation::check_counts(const std::vector<InputSignal>& signals) {
@@ -208,7 +206,7 @@ void Calculation::run(std::span<char> json) {
   call(program_->exports().init, 0);
   // The last value sets the circuit going.
   for (const InputSignal& signal : signals) {
-    const std::uint64_t hash = fnv_1a(signal.name);
+    const std::uint64_t hash = hash_of_name(signal.name);
     for (std::uint32_t i = 0; i < signal.count; ++i) {
       std::memcpy(&instance_.memory()[buffer_start_], &values[signal.first + i], sizeof(U256));
       call(program_->exports().set_input, high(hash), low(hash), i);

@@ -4,7 +4,8 @@
 #include <string>
 
 #include "proofs/curve_id.hpp"
-#include "worker/synthesis/circom/input.hpp"
+#include "proofs/groth16/circom/input.hpp"
+#include "proofs/groth16/circom/input_table.hpp"
 #include "worker/synthesis/circom/loaded_program.hpp"
 #include "worker/synthesis/wasm/instance.hpp"
 
@@ -35,6 +36,10 @@ class Calculation {
   [[nodiscard]] std::uint32_t inputs() const { return inputs_; }
   [[nodiscard]] std::uint64_t memory_bytes() const { return instance_.memory().size(); }
 
+  /// Where the program puts each input signal. Throws wasm::Unusable unless that is known for them all. It
+  /// must come before `run`.
+  [[nodiscard]] std::vector<InputWires> input_wires();
+
   /// Runs the circuit on the text of an input.json, which it overwrites.
   void run(std::span<char> json);
 
@@ -53,7 +58,7 @@ class Calculation {
   [[nodiscard]] Error over_limit() const;
   [[nodiscard]] U256 buffer() const;
   [[nodiscard]] std::size_t size_of(const InputSignal& signal);
-  [[nodiscard]] std::size_t size_from_table(std::uint64_t hash) const;
+  [[nodiscard]] std::span<const std::byte> from_table_on() const;
   void check_counts(const std::vector<InputSignal>& signals);
   std::string_view read_message(MessageBuffer& characters);
   void note_error();

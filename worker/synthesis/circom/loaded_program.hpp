@@ -12,7 +12,7 @@ namespace proofmill::circom {
 struct Exports {
   std::uint32_t buffer_start, raw_prime, field_words, witness_size, input_size, init, set_input, witness,
       message_character;
-  std::uint32_t signal_size;  ///< wasm::no_function in circom 2.0.3.
+  std::uint32_t signal_size;  ///< wasm::no_function before circom 2.0.4.
 };
 
 /// A circuit.wasm, checked and compiled. It holds nothing of any run.

@@ -18,6 +18,7 @@ std::optional<Report> Exchange::run(Channel& channel) {
     switch (heading.kind) {
       case Kind::log_text: log(channel.read_text(heading)); break;
       case Kind::log_value: log(to_decimal(channel.read_value<U256>(heading))); break;
+      case Kind::input_wires: read_input_wires(channel, heading.bytes); break;
       case Kind::wants_buffer: lend_buffer(channel, heading.number); break;
       case Kind::piece:
         if (heading.number > buffer_bytes_ || heading.bytes > buffer_bytes_ - heading.number) throw Broken();
@@ -32,6 +33,15 @@ std::optional<Report> Exchange::run(Channel& channel) {
       default: throw Broken();
     }
   }
+}
+
+void Exchange::read_input_wires(Channel& channel, std::size_t bytes) {
+  // A wire begins at most one signal and its bus. An old program also lists up to 256 empty arrays.
+  const std::size_t most = 2 * std::size_t{order_->request.listed_wires} + 256;
+  const std::size_t count = bytes / sizeof(circom::InputWires);
+  if (bytes % sizeof(circom::InputWires) != 0 || count > most) throw Broken();
+  input_wires_.resize(count);
+  channel.read(std::as_writable_bytes(std::span(input_wires_)));
 }
 
 void Exchange::lend_buffer(Channel& channel, std::size_t bytes) {

@@ -28,8 +28,10 @@ class Exchange {
 
   [[nodiscard]] Error failure() const { return {failure_kind_, failure_, hint_}; }
   [[nodiscard]] const std::shared_ptr<std::byte>& witness() const { return buffer_.memory; }
+  [[nodiscard]] const std::vector<circom::InputWires>& input_wires() const { return input_wires_; }
 
  private:
+  void read_input_wires(Channel& channel, std::size_t bytes);
   void lend_buffer(Channel& channel, std::size_t bytes);
   void read_failure(Channel& channel, const Heading& heading);
   void log(std::string_view item);
@@ -38,6 +40,7 @@ class Exchange {
   TimePoint deadline_;
   WitnessBuffer buffer_;
   std::size_t buffer_bytes_ = 0;
+  std::vector<circom::InputWires> input_wires_;
   std::string log_line_;
   ErrorKind failure_kind_ = ErrorKind::environment;
   std::string failure_, hint_;

@@ -6,6 +6,7 @@
 //   request (and the program's file), two names →
 //   input, unless it only asks for the facts    →
 //                                                ← log_text, log_value …
+//                                                ← input_wires, if it asks for them
 //                                                ← wants_buffer
 //   buffer (and its file, if it has one)        →
 //                                                ← piece …, if the buffer has no file
@@ -37,6 +38,7 @@ enum class Kind : std::uint64_t {  // NOLINT(performance-enum-size)
   done,
   failed,  ///< The number is the ErrorKind.
   hint,
+  input_wires,  ///< A list of circom::InputWires.
 };
 
 /// It comes before `bytes` of content.
@@ -52,6 +54,8 @@ struct Request {
   std::uint64_t memory_limit_bytes;
   bool has_input;
   bool wants_log;
+  bool allows_unconfined;
+  std::uint32_t listed_wires;  ///< It asks for the input signals that begin below this wire.
 };
 
 /// The content of `done`. By then the helper has given up all that the run held.

@@ -1,32 +1,21 @@
 #include "worker/synthesis/helper/sandbox.hpp"
 
 #include <fcntl.h>
-#include <linux/audit.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
 #include <poll.h>
+#include <seccomp.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 
 #include <cerrno>
 #include <csignal>
-#include <cstddef>
+#include <memory>
+#include <system_error>
 #include <thread>
-#include <vector>
 
 #include "base/descriptor.hpp"
 
 namespace proofmill::helper {
 namespace {
-
-#ifdef __x86_64__
-constexpr std::uint32_t architecture = AUDIT_ARCH_X86_64;
-#elif defined(__aarch64__)
-constexpr std::uint32_t architecture = AUDIT_ARCH_AARCH64;
-#else
-constexpr std::uint32_t architecture = 0;
-#endif
 
 /// PR_SET_PDEATHSIG would fire when the thread that started the helper ends, and the node may outlive that.
 void end_with(int channel) {
@@ -45,43 +34,53 @@ void be_killed_first() {
     const ssize_t written = write(score.get(), "1000", 4);
 }
 
-void filter_system_calls() {
-  constexpr std::uint32_t refuse = SECCOMP_RET_ERRNO | EPERM;
-  std::vector<sock_filter> filter;
-  const auto load = [&](std::uint32_t offset) { filter.push_back({BPF_LD | BPF_W | BPF_ABS, 0, 0, offset}); };
-  const auto answer_if = [&](bool equal, std::uint32_t value, std::uint32_t answer) {
-    filter.push_back({BPF_JMP | BPF_JEQ | BPF_K, static_cast<std::uint8_t>(!equal),
-                      static_cast<std::uint8_t>(equal), value});
-    filter.push_back({BPF_RET | BPF_K, 0, 0, answer});
-  };
+/// Returns zero, or an errno with a minus sign, as libseccomp does.
+int filter_system_calls() {
+  constexpr std::uint32_t refuse = SCMP_ACT_ERRNO(EPERM);
+  const std::unique_ptr<void, decltype(&seccomp_release)> owner(seccomp_init(refuse), seccomp_release);
+  void* const filter = owner.get();
+  if (filter == nullptr) return -ENOMEM;
+  // Without it, kernels before 5.16 slow every load of a filtered process. One that lacks it is no less safe.
+  seccomp_attr_set(filter, SCMP_FLTATR_CTL_SSB, 1);
 
-  load(offsetof(seccomp_data, arch));
-  answer_if(false, architecture, refuse);
-  load(offsetof(seccomp_data, nr));
-  for (const int number :
-       {SYS_ppoll,       SYS_recvmsg,         SYS_sendmsg,       SYS_pread64,        SYS_close,
-        SYS_mmap,        SYS_munmap,          SYS_mprotect,      SYS_madvise,        SYS_mremap,
-        SYS_brk,         SYS_futex,           SYS_rt_sigaction,  SYS_rt_sigprocmask, SYS_rt_sigreturn,
-        SYS_sigaltstack, SYS_restart_syscall, SYS_clock_gettime, SYS_getpid,         SYS_gettid,
-        SYS_rseq,        SYS_set_robust_list, SYS_exit,          SYS_exit_group}) {
-    answer_if(true, static_cast<std::uint32_t>(number), SECCOMP_RET_ALLOW);
+  int code = seccomp_attr_set(filter, SCMP_FLTATR_API_SYSRAWRC, 1);
+  if (code == 0) code = seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH, refuse);
+  if (code == 0) code = seccomp_attr_set(filter, SCMP_FLTATR_CTL_TSYNC, 1);
+  for (const int number : {SCMP_SYS(ppoll),
+                           SCMP_SYS(recvmsg),
+                           SCMP_SYS(sendmsg),
+                           SCMP_SYS(pread64),
+                           SCMP_SYS(close),
+                           SCMP_SYS(mmap),
+                           SCMP_SYS(munmap),
+                           SCMP_SYS(mprotect),
+                           SCMP_SYS(madvise),
+                           SCMP_SYS(mremap),
+                           SCMP_SYS(brk),
+                           SCMP_SYS(futex),
+                           SCMP_SYS(rt_sigaction),
+                           SCMP_SYS(rt_sigprocmask),
+                           SCMP_SYS(rt_sigreturn),
+                           SCMP_SYS(sigaltstack),
+                           SCMP_SYS(restart_syscall),
+                           SCMP_SYS(clock_gettime),
+                           SCMP_SYS(getpid),
+                           SCMP_SYS(gettid),
+                           SCMP_SYS(rseq),
+                           SCMP_SYS(set_robust_list),
+                           SCMP_SYS(exit),
+                           SCMP_SYS(exit_group)}) {
+    if (code == 0) code = seccomp_rule_add(filter, SCMP_ACT_ALLOW, number, 0);
   }
   // It may signal itself, to die of a fault.
-  answer_if(false, SYS_tgkill, refuse);
-  load(offsetof(seccomp_data, args));
-  answer_if(false, static_cast<std::uint32_t>(getpid()), refuse);
-  filter.push_back({BPF_RET | BPF_K, 0, 0, SECCOMP_RET_ALLOW});
-
-  // Without SPEC_ALLOW, kernels before 5.16 slow every load of a filtered process.
-  const sock_fprog program{static_cast<unsigned short>(filter.size()), filter.data()};
-  prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
-  syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_TSYNC | SECCOMP_FILTER_FLAG_SPEC_ALLOW,
-          &program);
+  const scmp_arg_cmp itself{0, SCMP_CMP_EQ, static_cast<scmp_datum_t>(getpid())};
+  if (code == 0) code = seccomp_rule_add_array(filter, SCMP_ACT_ALLOW, SCMP_SYS(tgkill), 1, &itself);
+  return code == 0 ? seccomp_load(filter) : code;
 }
 
 }  // namespace
 
-void enter_sandbox(int channel) {
+std::optional<std::string> enter_sandbox(int channel) {
   prctl(PR_SET_NAME, "proofmill-synth");
   // A terminal or a service manager signals every process, and a node that is told to stop finishes its work.
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) std::signal(signal, SIG_IGN);
@@ -89,7 +88,9 @@ void enter_sandbox(int channel) {
   setrlimit(RLIMIT_CORE, &none);
   be_killed_first();
   end_with(channel);
-  if (architecture != 0) filter_system_calls();
+  const int code = filter_system_calls();
+  if (code == 0) return std::nullopt;
+  return "the system refused its seccomp filter: " + std::generic_category().message(-code);
 }
 
 }  // namespace proofmill::helper

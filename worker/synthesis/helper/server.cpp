@@ -1,5 +1,6 @@
 // A helper's side: it answers one request after another, and keeps the last program between them.
 
+#include <fmt/core.h>
 #include <malloc.h>
 
 #include <algorithm>
@@ -45,6 +46,8 @@ std::size_t packed_size_bound(circom::Calculation& calculation) {
 
 class Server final : circom::LogSink {
  public:
+  explicit Server(std::optional<std::string> why_unconfined) : why_unconfined_(std::move(why_unconfined)) {}
+
   void serve() {
     while (true) {
       if (!channel_.stirs_within(patience)) unload();
@@ -90,6 +93,12 @@ class Server final : circom::LogSink {
 
   Report calculate(const Request& request, const Descriptor& file, const circom::CalculationSetup& setup,
                    std::span<char> json) {
+    if (why_unconfined_ && !request.allows_unconfined) {
+      throw environment_error(fmt::format("cannot confine {}: {}", setup.program_name, *why_unconfined_),
+                              "let the process install a seccomp filter; or, for programs that you trust, "
+                              "give --allow-unconfined "
+                              "to a command, or set allow_unconfined = true for a daemon");
+    }
     const bool must_load = !program_ || program_number_ != request.program;
     if (must_load) {
       unload();
@@ -98,6 +107,7 @@ class Server final : circom::LogSink {
       malloc_trim(0);
     }
     circom::Calculation calculation(*program_, setup);
+    if (request.listed_wires > 0) list_inputs(calculation, request.listed_wires);
     std::size_t witness_bytes = 0;
     if (request.has_input) {
       calculation.run(json);
@@ -115,6 +125,12 @@ class Server final : circom::LogSink {
         program_->loading_bytes(),
         std::max(std::min(program_->memory_bound(), request.memory_limit_bytes), calculation.memory_bytes()) +
             wasm::stack_bytes};
+  }
+
+  void list_inputs(circom::Calculation& calculation, std::uint32_t listed_wires) {
+    std::vector<circom::InputWires> signals = calculation.input_wires();
+    std::erase_if(signals, [&](const circom::InputWires& signal) { return signal.first >= listed_wires; });
+    channel_.send(Kind::input_wires, std::as_bytes(std::span(signals)));
   }
 
   /// Packs the witness into the node's buffer, and returns its size.
@@ -157,6 +173,7 @@ class Server final : circom::LogSink {
     return end;
   }
 
+  std::optional<std::string> why_unconfined_;
   Channel channel_{Descriptor(channel_descriptor)};
   std::unique_ptr<circom::LoadedProgram> program_;
   std::uint64_t program_number_ = 0;
@@ -168,8 +185,7 @@ class Server final : circom::LogSink {
 std::optional<int> run_if_synthesis_helper(int argc, char** argv) {
   if (argc != 2 || std::string_view(argv[1]) != helper::command_flag) return std::nullopt;
   try {
-    helper::enter_sandbox(helper::channel_descriptor);
-    helper::Server().serve();
+    helper::Server(helper::enter_sandbox(helper::channel_descriptor)).serve();
   } catch (const helper::Broken&) {
     return 0;
   } catch (...) {  // NOLINT(bugprone-empty-catch): the node reports the exit code.

@@ -138,6 +138,9 @@ class Collector final : public wabt::BinaryReaderNop {
 Module read_module(std::span<const std::byte> file) {
   wabt::ReadBinaryOptions options = version_one();
   if (const auto flaw = find_flaw(file.data(), file.size(), options)) {
+    options.features = {};
+    if (!find_flaw(file.data(), file.size(), options))
+      throw Unusable("it uses extensions to WebAssembly 1.0, which circom does not");
     throw Unusable("it is damaged or cut short: " + printable(flaw->substr(0, 200)));
   }
   Module module;

@@ -6,12 +6,21 @@
 #include <charconv>
 #include <optional>
 #include <string_view>
+#include <variant>
 
 #include "math/field/fp.hpp"
 
 namespace proofmill::circom {
 
 inline constexpr std::string_view json_spaces = " \t\r\n";
+
+enum class NumberFault : std::uint8_t {
+  not_an_integer,
+  rounded,  ///< It is written as a double, and is too large for a double to have held it exactly.
+};
+
+template <class Fr>
+using Reading = std::variant<Fr, NumberFault>;
 
 /// `value` with these digits written after it, or nothing if one is not a digit.
 template <class Fr>
@@ -36,9 +45,16 @@ inline bool take_sign(std::string_view& text) {
   return is_minus;
 }
 
+template <class Fr>
+Reading<Fr> signed_integer(bool is_negative, std::string_view digits, int base) {
+  const std::optional<Fr> value = append_digits(Fr{}, digits, base);
+  if (digits.empty() || !value) return NumberFault::not_an_integer;
+  return is_negative ? -*value : *value;
+}
+
 /// A string's content: a sign and decimal digits, or others after 0x, 0o or 0b, with any spaces around.
 template <class Fr>
-std::optional<Fr> quoted_integer(std::string_view text) {
+Reading<Fr> quoted_integer(std::string_view text) {
   text.remove_prefix(std::min(text.find_first_not_of(json_spaces), text.size()));
   text = text.substr(0, text.find_last_not_of(json_spaces) + 1);
   const bool is_negative = take_sign(text);
@@ -52,38 +68,55 @@ std::optional<Fr> quoted_integer(std::string_view text) {
     }
   }
   if (base != 10) text.remove_prefix(2);
-  if (text.empty()) return std::nullopt;
-  const std::optional<Fr> value = append_digits(Fr{}, text, base);
-  return value && is_negative ? -*value : value;
+  return signed_integer<Fr>(is_negative, text, base);
 }
 
-/// A JSON number, if its value is an integer, as those of 1.0 and 15e2 are.
+/// The digits of `whole` and `fraction` as one integer, times 10^exponent.
+inline std::variant<std::uint64_t, NumberFault> scaled_integer(std::string_view whole,
+                                                               std::string_view fraction,
+                                                               std::int64_t exponent) {
+  constexpr std::uint64_t max_exact = std::uint64_t{1} << 53;
+  std::uint64_t value = 0;
+  for (const std::string_view digits : {whole, fraction}) {
+    for (const char digit : digits) {
+      if (digit < '0' || digit > '9') return NumberFault::not_an_integer;
+      value = std::min(10 * value + static_cast<std::uint64_t>(digit - '0'), max_exact + 1);
+    }
+  }
+  if (value == 0) return value;
+  if (exponent < 0) return NumberFault::not_an_integer;
+  for (; exponent > 0 && value <= max_exact; --exponent) value *= 10;
+  if (value > max_exact) return NumberFault::rounded;
+  return value;
+}
+
+/// A JSON number, if its value is an integer, as those of 1.0 and 15e2 are. Plain digits may be of any
+/// length.
 template <class Fr>
-std::optional<Fr> bare_integer(std::string_view text) {
+Reading<Fr> bare_integer(std::string_view text) {
   const bool is_negative = take_sign(text);
+  if (text.find_first_of(".eE") == std::string_view::npos) return signed_integer<Fr>(is_negative, text, 10);
   std::int64_t exponent = 0;
   if (const std::size_t mark = text.find_first_of("eE"); mark != std::string_view::npos) {
     std::string_view digits = text.substr(mark + 1);
     const bool is_down = take_sign(digits);
     std::uint32_t size = 0;
     const auto [end, error] = std::from_chars(digits.begin(), digits.end(), size);
-    if (error != std::errc{} || end != digits.end()) return std::nullopt;
+    if (error != std::errc{} || end != digits.end()) return NumberFault::not_an_integer;
     exponent = is_down ? -std::int64_t{size} : std::int64_t{size};
     text = text.substr(0, mark);
   }
   std::string_view whole = text.substr(0, text.find('.'));
   std::string_view fraction = text.substr(std::min(whole.size() + 1, text.size()));
-  if (whole.empty()) return std::nullopt;
+  if (whole.empty()) return NumberFault::not_an_integer;
   fraction = fraction.substr(0, fraction.find_last_not_of('0') + 1);
   exponent -= std::ssize(fraction);
   for (; exponent < 0 && fraction.empty() && whole.ends_with('0'); ++exponent) whole.remove_suffix(1);
-  if (whole.empty()) return Fr{};
 
-  std::optional<Fr> value = append_digits(Fr{}, whole, 10);
-  if (value) value = append_digits(*value, fraction, 10);
-  if (!value || exponent < 0) return std::nullopt;
-  if (exponent > 0) *value *= power(Fr::from_u64(10), static_cast<std::uint64_t>(exponent));
-  return is_negative ? -*value : *value;
+  const auto scaled = scaled_integer(whole, fraction, exponent);
+  if (const auto* fault = std::get_if<NumberFault>(&scaled)) return *fault;
+  const Fr value = Fr::from_u64(std::get<std::uint64_t>(scaled));
+  return is_negative ? -value : value;
 }
 
 }  // namespace proofmill::circom

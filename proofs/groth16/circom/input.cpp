@@ -1,7 +1,7 @@
 // nlohmann's parser cannot serve here: it refuses a bare number of over 308 digits, copies every value to the
 // heap, and quotes them in its errors.
 
-#include "worker/synthesis/circom/input.hpp"
+#include "proofs/groth16/circom/input.hpp"
 
 #include <fmt/core.h>
 
@@ -10,7 +10,8 @@
 #include "base/error.hpp"
 #include "base/saved_text.hpp"
 #include "base/text.hpp"
-#include "worker/synthesis/circom/numbers.hpp"
+#include "proofs/file_kind.hpp"
+#include "proofs/groth16/circom/numbers.hpp"
 
 namespace proofmill::circom {
 namespace {
@@ -35,11 +36,17 @@ std::span<char> as_bytes(std::span<char> text, const std::string& file_name) {
 
 class Reader {
  public:
-  Reader(std::span<char> text, const std::string& file_name, CurveId curve, std::span<U256> values)
-      : text_(as_bytes(text, file_name)), file_name_(&file_name), curve_(curve), values_(values) {}
+  Reader(std::span<char> text, const std::string& file_name, CurveId curve, std::size_t inputs,
+         const ValueSink& sink)
+      : text_(as_bytes(text, file_name)),
+        file_name_(&file_name),
+        curve_(curve),
+        max_keys_(max_depth * inputs + spare_keys),
+        sink_(&sink) {}
 
   std::vector<InputSignal> run() && {
     if (peek() != '{') {
+      refuse_other_kind(std::as_bytes(text_), *file_name_, "json", "an input JSON");
       throw bad_input(*file_name_ + (at_ == text_.size() ? " is empty" : " is not a JSON object"),
                       R"(an input maps each signal's name to its value, as in {"a": "3", "b": [1, 2]})");
     }
@@ -80,6 +87,16 @@ class Reader {
 
   [[nodiscard]] Error wrong(const std::string& name, std::string_view what) const {
     return bad_input(fmt::format("{} gives the signal {} {}", *file_name_, excerpt(name), what));
+  }
+
+  [[nodiscard]] Error wrong_number(const std::string& name, NumberFault fault) const {
+    if (fault == NumberFault::not_an_integer)
+      return wrong(name, fmt::format("a value on line {} that is not an integer", line_));
+    const Error cause =
+        wrong(name, fmt::format("a number on line {} that its writer has rounded: it is above "
+                                "2^53, and has a fraction or an exponent",
+                                line_));
+    return bad_input(cause.what(), "write the value as a string of all its digits");
   }
 
   char read_escape() {
@@ -128,9 +145,9 @@ class Reader {
       throw wrong(name, fmt::format("an empty string on line {}, where an integer belongs", line_));
     with_curve(curve_, [&]<class Curve>(Curve) {
       using Fr = typename Curve::Fr;
-      const std::optional<Fr> value = is_quoted ? quoted_integer<Fr>(word) : bare_integer<Fr>(word);
-      if (!value) throw wrong(name, fmt::format("a value on line {} that is not an integer", line_));
-      if (count_ < values_.size()) values_[count_] = value->to_plain();
+      const Reading<Fr> reading = is_quoted ? quoted_integer<Fr>(word) : bare_integer<Fr>(word);
+      if (const auto* fault = std::get_if<NumberFault>(&reading)) throw wrong_number(name, *fault);
+      (*sink_)(name, count_ - signal_start_, std::get<Fr>(reading).to_plain());
     });
     ++count_;
   }
@@ -171,12 +188,12 @@ class Reader {
       const std::size_t content = rest().find_first_not_of("[ \t\r\n");
       const bool is_signal = content == std::string_view::npos || rest()[content] != '{';
       if (!keys_.emplace(name, is_signal).second) throw wrong(name, "twice");
-      if (keys_.size() > max_depth * values_.size() + spare_keys) {
+      if (keys_.size() > max_keys_) {
         throw bad_input(*file_name_ + " has far more keys than the circuit has inputs");
       }
-      const std::size_t first = count_;
+      signal_start_ = count_;
       is_signal ? read_numbers(name, depth + 1) : read_buses(name, depth + 1);
-      if (is_signal) signals_.push_back({name, first, count_ - first});
+      if (is_signal) signals_.push_back({name, signal_start_, count_ - signal_start_});
     });
   }
 
@@ -192,11 +209,13 @@ class Reader {
   std::span<char> text_;
   const std::string* file_name_;
   CurveId curve_;
-  std::span<U256> values_;
+  std::size_t max_keys_;
+  const ValueSink* sink_;
   std::size_t at_ = 0;
   std::size_t line_ = 1;
   std::size_t line_start_ = 0;
-  std::size_t count_ = 0;
+  std::size_t count_ = 0;             ///< Of the values so far.
+  std::size_t signal_start_ = 0;      ///< That count, where the latest signal began.
   std::map<std::string, bool> keys_;  ///< Whether each holds numbers, and not the fields of buses.
   std::vector<InputSignal> signals_;
 };
@@ -204,8 +223,17 @@ class Reader {
 }  // namespace
 
 std::vector<InputSignal> read_input(std::span<char> text, const std::string& file_name, CurveId curve,
+                                    std::size_t inputs, const ValueSink& sink) {
+  return Reader(text, file_name, curve, inputs, sink).run();
+}
+
+std::vector<InputSignal> read_input(std::span<char> text, const std::string& file_name, CurveId curve,
                                     std::span<U256> values) {
-  return Reader(text, file_name, curve, values).run();
+  std::size_t count = 0;
+  const auto keep = [&](const std::string& /*name*/, std::size_t /*index*/, const U256& value) {
+    if (count < values.size()) values[count++] = value;
+  };
+  return read_input(text, file_name, curve, values.size(), keep);
 }
 
 }  // namespace proofmill::circom

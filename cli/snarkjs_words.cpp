@@ -1,0 +1,71 @@
+#include "cli/snarkjs_words.hpp"
+
+#include <fmt/format.h>
+#include <strings.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+
+namespace proofmill::cli {
+namespace {
+
+struct Synonym {
+  std::vector<std::string> theirs;
+  std::string abbreviation;
+  std::vector<std::string> ours;
+};
+
+std::vector<Synonym> synonyms() {
+  return {
+      {{"groth16", "prove"}, "g16p", {"prove"}},
+      {{"groth16", "fullprove"}, "g16f", {"fullprove"}},
+      {{"groth16", "verify"}, "g16v", {"verify"}},
+      {{"wtns", "calculate"}, "wc", {"witness"}},
+      {{"zkey", "export", "verificationkey"}, "zkev", {"key", "export"}},
+  };
+}
+
+constexpr std::array<const char*, 7> snarkjs_groups{"groth16", "wtns",        "zkey", "plonk",
+                                                    "fflonk",  "powersoftau", "r1cs"};
+
+/// snarkjs ignores case, and scripts often spell `verificationKey`.
+bool is_same_word(const std::string& a, const std::string& b) {
+  return strcasecmp(a.c_str(), b.c_str()) == 0;
+}
+
+}  // namespace
+
+std::string list_snarkjs_commands() {
+  std::string list;
+  for (const Synonym& synonym : synonyms())
+    list += fmt::format("{}`{}`", list.empty() ? "" : ", ", fmt::join(synonym.theirs, " "));
+  return list;
+}
+
+std::vector<std::string> translate_snarkjs_words(std::vector<std::string> arguments) {
+  // No option that can come before a command takes a value.
+  const auto first =
+      std::ranges::find_if(arguments, [](const std::string& word) { return !word.starts_with('-'); });
+  if (first == arguments.end()) return arguments;
+
+  for (const auto& [theirs, abbreviation, ours] : synonyms()) {
+    const bool is_whole =
+        std::mismatch(theirs.begin(), theirs.end(), first, arguments.end(), is_same_word).first ==
+        theirs.end();
+    if (is_whole || is_same_word(*first, abbreviation)) {
+      const auto rest = arguments.erase(first, first + (is_whole ? std::ssize(theirs) : 1));
+      arguments.insert(rest, ours.begin(), ours.end());
+      return arguments;
+    }
+  }
+  if (std::ranges::none_of(snarkjs_groups, [&](const char* group) { return is_same_word(*first, group); }))
+    return arguments;
+  const std::string asked = *first + (first + 1 == arguments.end() ? "" : " " + *(first + 1));
+  throw bad_input(excerpt(asked) + " is not among the commands of snarkjs that Proofmill has",
+                  "those are " + list_snarkjs_commands());
+}
+
+}  // namespace proofmill::cli

@@ -1,0 +1,40 @@
+#pragma once
+
+// Which public signals an input JSON gives, by the witness program's table of its inputs.
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "proofs/groth16/circuit.hpp"
+
+namespace proofmill::circom {
+
+/// Where the values of one input signal go. circom numbers the constant 1, the outputs, the public inputs and
+/// the private inputs in that order, so an input is public if its wire is at most the count of public
+/// signals.
+struct InputWires {
+  std::uint64_t name_hash = 0;
+  std::uint32_t first = 0;
+  std::uint32_t count = 0;
+};
+
+/// 64-bit FNV-1a, by which a program knows a signal's name.
+[[nodiscard]] std::uint64_t hash_of_name(std::string_view name);
+
+struct InputTable {
+  std::vector<InputWires> signals;  ///< A bus is listed whole, and also field by field.
+  std::uint32_t values = 0;         ///< Of all the inputs, private ones included.
+};
+
+/// Each public input's place among the public signals, and its value in the text of an input.json, which this
+/// overwrites. Throws `bad_input` unless the text gives them all.
+[[nodiscard]] std::vector<std::pair<std::uint32_t, U256>> read_public_inputs(std::span<char> text,
+                                                                             const std::string& file_name,
+                                                                             const InputTable& table,
+                                                                             const groth16::Shape& shape);
+
+}  // namespace proofmill::circom

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "proofs/groth16/key.hpp"
+
+namespace proofmill::groth16 {
+
+/// Whether the key alone lets anyone make a valid proof of any signals.
+[[nodiscard]] bool is_forgeable(const AnyVerifyingKey& key);
+
+/// Throws `bad_input` if it does. `allowed_by` is how the user can have the key taken all the same.
+void refuse_forgeable(const AnyVerifyingKey& key, const std::string& name, std::string_view allowed_by);
+
+}  // namespace proofmill::groth16
