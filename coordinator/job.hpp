@@ -18,7 +18,7 @@ struct Expectation {
   std::function<Bytes()> read_input = nullptr;  ///< For the verifier's Claim.
 
   /// Where `signals` is absent: those of them that the input gives, each with its place among them.
-  std::vector<std::pair<std::uint32_t, U256>> public_inputs = {};
+  std::vector<std::pair<std::uint32_t, U256>> public_inputs;
 };
 
 /// What decides how a job's proofs are sharded.
