@@ -76,7 +76,8 @@ CoordinatorOptions read_coordinator_config(const ConfigFile& file) {
                   "health_file",
                   "allow_unconfined",
                   "http",
-                  "cores"});
+                  "cores",
+                  "core_dumps"});
   CoordinatorOptions options{read_endpoint(settings, "listen")};
   SchedulerLimits& limits = options.limits;
   limits.lease = read_time(settings, "lease", limits.lease, Seconds(2));
@@ -111,7 +112,7 @@ WorkerConfig read_worker_config(const ConfigFile& file) {
        "private_key", "name",       "data_dir",      "devices",          "circuits",     "memory",
        "gpu_memory",  "cache_size", "prepared_size", "key_folders",      "witness_time", "witness_memory",
        "filecoin",    "timeline",   "longest_proof", "allow_unconfined", "log_format",   "log_level",
-       "health_file", "cores"});
+       "health_file", "cores",      "core_dumps"});
   WorkerConfig config{{read_dialling(settings, path), settings.text("join_token").value_or(""),
                        settings.text("name").value_or("")}};
   LinkOptions& link = config.link;

@@ -77,6 +77,7 @@ DaemonConfig read_daemon_config(const ConfigFile& file) {
 
   if (const auto path = settings.text("health_file")) config.health_file = beside(file.path, *path);
   if (const auto cores = settings.integer("cores", 1, 65'536)) config.cores = static_cast<unsigned>(*cores);
+  config.core_dumps = settings.flag("core_dumps").value_or(false);
   if (file.role == "worker")
     config.longest_proof = read_time(settings, "longest_proof", config.longest_proof, Seconds(1));
   return config;

@@ -25,12 +25,13 @@ struct ConfigFile {
 [[nodiscard]] Seconds read_time(const Settings& settings, std::string_view key, Seconds otherwise,
                                 Seconds least);
 
-/// What a coordinator's config and a worker's say of logs, health and cores.
+/// What a coordinator's config and a worker's say of logs, health, cores and crashes.
 struct DaemonConfig {
   LogFormat log_format = LogFormat::text;
   LogLevel log_level = LogLevel::info;
   std::string health_file;
   std::optional<unsigned> cores;
+  bool core_dumps = false;
   Seconds longest_proof{3'600};  ///< A worker's.
 };
 

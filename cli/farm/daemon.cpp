@@ -1,5 +1,6 @@
 #include "cli/farm/daemon.hpp"
 
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -22,6 +23,8 @@ void add_daemon_options(Command command, DaemonArguments& arguments, const char*
 
 Daemon::Daemon(const DaemonArguments& arguments)
     : is_verbose_(is_logged(LogLevel::info)), has_format_(arguments.log_format.has_value()) {
+  // Its memory holds inputs and keys. RLIMIT_CORE would not stop a dump that is piped to a program.
+  prctl(PR_SET_DUMPABLE, 0);
   set_log_format(arguments.log_format == "json" ? LogFormat::json : LogFormat::text);
   set_log_level(is_verbose_ ? LogLevel::debug : LogLevel::info);
   if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
@@ -55,6 +58,7 @@ DaemonConfig Daemon::configure(const ConfigFile& file) const {
   DaemonConfig config = read_daemon_config(file);
   if (!has_format_) set_log_format(config.log_format);
   if (!is_verbose_) set_log_level(config.log_level);
+  if (config.core_dumps) prctl(PR_SET_DUMPABLE, 1);
   if (config.cores) limit_threads(*config.cores);
   return config;
 }

@@ -16,8 +16,8 @@ struct DaemonArguments {
 void add_daemon_options(Command command, DaemonArguments& arguments, const char* config_name);
 
 /// What a long-running command sets up: a log with times that never holds it up, descriptors for many peers,
-/// and a stop that SIGTERM, SIGINT or SIGHUP sets. A further SIGTERM or SIGINT ends the process at once. Make
-/// it before any other thread, and have one at a time.
+/// no core dumps, and a stop that SIGTERM, SIGINT or SIGHUP sets. A further SIGTERM or SIGINT ends the
+/// process at once. Make it before any other thread, and have one at a time.
 class Daemon {
  public:
   explicit Daemon(const DaemonArguments& arguments);
@@ -25,7 +25,7 @@ class Daemon {
   Daemon& operator=(const Daemon&) = delete;
   ~Daemon();
 
-  /// Sets the log as the config says, where the command line has not, and limits the threads.
+  /// Sets the log as the config says, where the command line has not; limits the threads; may allow dumps.
   [[nodiscard]] DaemonConfig configure(const ConfigFile& file) const;
 
   [[nodiscard]] std::stop_token stopping() const { return stopping_.get_token(); }

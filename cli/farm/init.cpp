@@ -113,6 +113,8 @@ constexpr const char* daemon_text =
 # allow_unconfined = false
 # The most cores that it plans for. By default, all that the host and a container's CPU quota allow.
 # cores = 16
+# Whether a crash may dump its memory, which holds inputs and keys.
+# core_dumps = false
 )";
 
 constexpr const char* client_text =

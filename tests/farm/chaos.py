@@ -16,7 +16,7 @@ class Chaos:
         self.farm, self.relay, self.chance = farm, relay, chance
         self.lie = farm.top / "lie"
         self.options = {
-            "steady": ((), {}),
+            "steady": ((), {"core_dumps": True}),
             "near": ((), {}),
             "far": ((), {"coordinator": relay.address}),
             "liar": (("--fault", "wrong", "--while-exists", self.lie), {}),

@@ -151,7 +151,8 @@ def test_clients_that_wait_stall_or_say_nothing_hold_up_no_other(farm):
     assert len(api("listJobs")["jobs"]) == 3
 
 
-def test_a_waiting_client_that_leaves_is_forgotten_and_none_keeps_the_coordinator_from_stopping(farm):
+def test_a_waiting_client_that_leaves_is_forgotten_and_none_keeps_the_coordinator_from_stopping(unstarted):
+    farm = unstarted.start(core_dumps=True).add()  # Which also lets this test count its descriptors.
     api = Api(farm, "submit")
     job = api.submit(*farm.witnesses(1))["id"]
     headers = f"Host: farm\r\nAuthorization: Bearer {api.token}\r\n\r\n"

@@ -57,6 +57,7 @@ def test_a_package_carries_filecoins_two_files(packages, unstarted, root):
         "-C",
         "/",
         f"PROOFMILL_CUZK_LISTEN=127.0.0.1:{port}",
+        "PROOFMILL_CORE_DUMPS=true",  # Which also lets this test read its maps.
         packages / root / "bin/proofmill",
     )
     coordinator = farm.spawn(

@@ -1,6 +1,9 @@
-"""What a daemon's memory holds of an input once that has been proved."""
+"""What a daemon's memory holds of an input once that has been proved, and who can get at it."""
 
+import os
 import re
+import resource
+import signal
 from contextlib import suppress
 from pathlib import Path
 
@@ -32,8 +35,9 @@ def copies_in(pid):
 
 
 @pytest.mark.skipif(SANITIZER, reason="a sanitizer keeps freed memory, and maps terabytes")
-def test_no_copy_of_an_input_outlasts_its_job(farm, tmp_path):
-    worker = farm.worker("a")
+def test_no_copy_of_an_input_outlasts_its_job(unstarted, tmp_path):
+    farm = unstarted.start(core_dumps=True).add()  # Which also lets this test read its memory.
+    worker = farm.worker("a", core_dumps=True)
     text, witness = save(tmp_path / "input.json", {"a": str(SECRET)}), tmp_path / "input.wtns"
     succeeds(proofmill("witness", farm.circuits / "chain/circuit.wasm", text, witness))
     refused = save(tmp_path / "refused.json", {"b": str(SECRET)})
@@ -44,3 +48,23 @@ def test_no_copy_of_an_input_outlasts_its_job(farm, tmp_path):
     with suppress(AssertionError):
         until(lambda: not any(map(copies_in, processes)), "the copies to go", 5)
     assert {pid: count for pid in processes if (count := copies_in(pid))} == {}
+
+
+@pytest.mark.skipif(SANITIZER, reason="a sanitizer forbids dumps by itself")
+@pytest.mark.parametrize("allowed", [False, True])
+def test_a_daemon_dumps_no_core_unless_its_config_says_so(unstarted, monkeypatch, allowed):
+    if re.search(r"[|/@]", Path("/proc/sys/kernel/core_pattern").read_text()):
+        pytest.skip("this host would put a dump outside the test's folder")
+    if resource.getrlimit(resource.RLIMIT_CORE)[1] == 0:
+        pytest.skip("this host allows no dumps")
+    monkeypatch.chdir(unstarted.top)
+    keys = {"core_dumps": True} if allowed else {}
+    for daemon in reversed([unstarted.start(**keys).coordinator, unstarted.worker("a", **keys)]):
+        most = resource.prlimit(daemon.pid, resource.RLIMIT_CORE)[1]
+        resource.prlimit(daemon.pid, resource.RLIMIT_CORE, (most, most))
+        daemon.send_signal(signal.SIGABRT)
+        ending = os.waitid(os.P_PID, daemon.pid, os.WEXITED | os.WNOWAIT).si_code
+        dumps = list(unstarted.top.glob("core*"))
+        for dump in dumps:
+            dump.unlink()
+        assert ending == (os.CLD_DUMPED if allowed else os.CLD_KILLED)

@@ -180,8 +180,10 @@ def fill_timeline(farm):
 
 
 def test_the_promises_hold_under_chaos(unstarted, relay):
-    # Jobs expire in time for the journal's size to level off.
-    farm = unstarted.start(lease="3s", keep_failed_inputs="1s", keep_jobs="2m").add().add("long")
+    # Jobs expire in time for the journal's size to level off. Without `core_dumps`, only root could count a
+    # daemon's descriptors.
+    farm = unstarted.start(lease="3s", keep_failed_inputs="1s", keep_jobs="2m", core_dumps=True)
+    farm.add().add("long")
     farm.ask("circuit", "add", "keccak", "--builtin", "keccak")
     circuit_blobs = farm.blobs()
     chaos = Chaos(farm, relay, random.Random(SEED))

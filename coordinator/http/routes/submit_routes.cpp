@@ -12,6 +12,7 @@
 #include "coordinator/http/routes/lookup.hpp"
 #include "coordinator/http/upload.hpp"
 #include "coordinator/queue_full.hpp"
+#include "proofs/filecoin/kind.hpp"
 #include "proofs/groth16/circom/wtns.hpp"
 
 namespace proofmill::http {
@@ -151,16 +152,19 @@ void ask_for_job(Call& call, Question question, const std::string& id) {
   call.ask(std::move(question), accepted, explain);
 }
 
+Priority priority_of(const Call& call, const CircuitSpec& circuit) {
+  const auto asked = call.find("priority");
+  if (!asked) return filecoin::is_urgent(circuit.builtin) ? Priority::critical : Priority::normal;
+  return static_cast<Priority>(std::ranges::find(priority_names, *asked) - priority_names.begin());
+}
+
 void submit_job(Call& call) {
   [[maybe_unused]] const Seconds valid = call.duration("wait", Call::longest_wait);
-  Submission submission{
-      .job = choose_id(call),
-      .circuit = call.text("circuit"),
-      .priority = static_cast<Priority>(std::ranges::find(priority_names, call.text("priority")) -
-                                        priority_names.begin()),
-      .deadline = call.duration("deadline", longest_duration),
-      .shards = static_cast<std::uint32_t>(call.number("shards")),
-      .owner = call.token.name};
+  Submission submission{.job = choose_id(call),
+                        .circuit = call.text("circuit"),
+                        .deadline = call.duration("deadline", longest_duration),
+                        .shards = static_cast<std::uint32_t>(call.number("shards")),
+                        .owner = call.token.name};
   if (call.find("deadline") && submission.deadline <= Seconds{})
     throw bad_input("deadline must be more than zero");
   const auto database = call.office.readers.lease();
@@ -177,8 +181,9 @@ void submit_job(Call& call) {
   Rows row = database->query("SELECT spec FROM circuits WHERE id = ?",
                              require_circuit(*database, submission.circuit));
   [[maybe_unused]] const bool has_row = row.next();
-  const auto gatherer =
-      std::make_shared<Gatherer>(std::move(submission), rpc::circuit_from_bytes(row.bytes(0)));
+  CircuitSpec circuit = rpc::circuit_from_bytes(row.bytes(0));
+  submission.priority = priority_of(call, circuit);
+  const auto gatherer = std::make_shared<Gatherer>(std::move(submission), std::move(circuit));
   const auto take = [gatherer](Call& receiver, const UploadedFile& file) { gatherer->add(receiver, file); };
   const auto finish = [gatherer](Call& receiver) {
     rpc::Submit whole{{}, gatherer->finish(receiver)};
