@@ -320,6 +320,14 @@ def test_a_worker_with_a_full_disk_leaves_the_work_to_others(farm, small_disk):
     assert full.poll() is None
 
 
+def test_a_worker_whose_caches_are_deleted_as_it_runs_goes_on(farm, tmp_path):
+    data = tmp_path / "data"
+    farm.worker("a", data_dir=str(data))
+    for cache in "blobs", "prepared":
+        shutil.rmtree(data / cache, ignore_errors=True)
+    farm.proves(farm.witnesses(1))
+
+
 def test_a_worker_evicts_by_the_room_on_its_disk(farm, small_disk, tmp_path):
     """The disk holds one of these keys, and never its prepared form beside it."""
     key = (farm.circuits / "long/key.zkey").read_bytes()

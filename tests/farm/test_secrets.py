@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
+from api import Api
 from circuits import PRIME
 from farm import until
 from tools import SANITIZER, proofmill, save, succeeds
@@ -44,6 +45,13 @@ def test_no_copy_of_an_input_outlasts_its_job(unstarted, tmp_path):
     for flags in (), ("--shards", 2):
         farm.collect(farm.submit([refused], *flags))
         succeeds(farm.collect(farm.submit([text, witness] * 4, *flags))[0])
+    # A large input takes another path, and the API packs a witness on the coordinator.
+    padded = tmp_path / "padded.json"
+    padded.write_text(text.read_text() + " " * 3_000_000)
+    succeeds(farm.collect(farm.submit([padded]))[0])
+    api = Api(farm, "submit")
+    assert api.submit(text, witness, padded, wait="5m")["done"] == 3
+    assert api("submitJob", circuit="chain", body=text.read_bytes(), wait="5m")["done"] == 1
     processes = [*family(worker.pid), *family(farm.coordinator.pid)]
     with suppress(AssertionError):
         until(lambda: not any(map(copies_in, processes)), "the copies to go", 5)

@@ -112,6 +112,7 @@ DiskFile BlobCache::open_within_limit(const BlobRef& blob) {
   std::multimap<fs::file_time_type, std::pair<fs::path, std::uint64_t>> idle;
   std::uint64_t busy_bytes = blob.size;
   std::uint64_t idle_bytes = 0;
+  make_private_folder(folder_);  // An operator who is short of room may have deleted it.
   for (const fs::directory_entry& entry : fs::directory_iterator(folder_)) {
     std::error_code gone;  // Another cache may take its room at any moment.
     const std::uint64_t bytes = entry.file_size(gone);
