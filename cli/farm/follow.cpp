@@ -95,6 +95,13 @@ void report_interruption(const std::string& job) {
   }
 }
 
+void write_proofs(const JobNews& news, ResultFolder& folder) {
+  parallel_for(news.results.size(), 1, [&](std::size_t i) {
+    if (const PartitionResult& result = news.results[i]; !result.error)
+      folder.write(result.place, files_of(news.curve, result));
+  });
+}
+
 void collect(Client& client, const std::string& job, std::string request_hash, const std::string& folder,
              bool json) {
   Progress progress;
@@ -103,10 +110,7 @@ void collect(Client& client, const std::string& job, std::string request_hash, c
   ResultFolder results(folder);
   if (results.had_results()) clear_of_other_jobs(client, job, request_hash, results);
   const auto take = [&](const JobNews& news) {
-    parallel_for(joins_results(news.system) ? 0 : news.results.size(), 1, [&](std::size_t i) {
-      if (const PartitionResult& result = news.results[i]; !result.error)
-        results.write(result.place, files_of(news.curve, result));
-    });
+    if (!joins_results(news.system)) write_proofs(news, results);
     for (const PartitionResult& result : news.results) {
       failures.erase(result.place);
       if (result.error)

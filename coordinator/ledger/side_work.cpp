@@ -25,7 +25,8 @@ void SideWork::start_thread(Rank least) {
 std::function<void()> SideWork::take(Rank least, const std::stop_token& stop) {
   const auto allowed = std::span(waiting_).subspan(static_cast<std::size_t>(least));
   const auto highest = [allowed] {
-    return std::find_if(allowed.rbegin(), allowed.rend(), [](const auto& tasks) { return !tasks.empty(); });
+    return std::ranges::find_if(allowed.rbegin(), allowed.rend(),
+                                [](const auto& tasks) { return !tasks.empty(); });
   };
   std::unique_lock lock(mutex_);
   wake_.wait(lock, stop, [&] { return highest() != allowed.rend(); });

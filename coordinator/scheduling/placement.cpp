@@ -169,8 +169,9 @@ std::optional<Placement::Offer> Placement::offer(Node& node, Priority level, Tim
   }
   for (const CircuitId id : housed_) {
     Circuit& circuit = books_.circuit(id);
-    if (&circuit == node.home || circuit.servers == 0 || !lines.contains(id)) continue;
-    if (!circuit.admits(node.id) || !node.serves(circuit, now)) continue;
+    if (&circuit == node.home || circuit.servers == 0 || !lines.contains(id) || !circuit.admits(node.id) ||
+        !node.serves(circuit, now))
+      continue;
     if (settled && !has_stayed(node, circuit, level)) continue;
     const double rate = Seconds{1} / node.work.speed(circuit).period();
     double gain = circuit.rate > 0 ? jobs_in(lines, circuit) * std::log1p(rate / circuit.rate) : boundless;

@@ -1,21 +1,22 @@
 #include "protocol/key_changes.hpp"
 
 #include <catch2/catch.hpp>
-#include <random>
+
+#include "base/random.hpp"
 
 namespace proofmill::test {
 
 TEST_CASE("a coordinator that is told only of changes knows just the keys that the node holds",
           "[protocol]") {
-  std::mt19937 random(1);
+  SeededRandom random(1);
   std::map<CircuitId, KeyState> held;
   ReportedKeys node;
   ReportedKeys coordinator;
   coordinator.apply({.keys = {{CircuitId{99}, KeyTier::card}}});  // From an earlier connection.
   for (unsigned turn = 0; turn < 500; ++turn) {
-    const auto changed = static_cast<CircuitId>(random() % 30);
-    held[changed] = {changed, static_cast<KeyTier>(random() % 5), random() % 2 == 0};
-    if (random() % 3 == 0) held.erase(changed);
+    const auto changed = static_cast<CircuitId>(random.below(30));
+    held[changed] = {changed, static_cast<KeyTier>(random.below(5)), random.chance(0.5)};
+    if (random.chance(0.3)) held.erase(changed);
     NodeReport report;
     for (const auto& [circuit, key] : held) report.keys.push_back(key);
     const std::vector<KeyState> whole = report.keys;
