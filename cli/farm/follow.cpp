@@ -102,6 +102,16 @@ void write_proofs(const JobNews& news, ResultFolder& folder) {
   });
 }
 
+/// An input that a restored coordinator has ended anew may cease to be one.
+void note_failures(const JobNews& news, std::map<std::uint32_t, std::string>& failures) {
+  for (const PartitionResult& result : news.results) {
+    failures.erase(result.place);
+    if (result.error)
+      failures[result.place] =
+          fmt::format("input {} ({}) failed: {}", result.place, result.name, result.error->what());
+  }
+}
+
 void collect(Client& client, const std::string& job, std::string request_hash, const std::string& folder,
              bool json) {
   Progress progress;
@@ -111,12 +121,7 @@ void collect(Client& client, const std::string& job, std::string request_hash, c
   if (results.had_results()) clear_of_other_jobs(client, job, request_hash, results);
   const auto take = [&](const JobNews& news) {
     if (!joins_results(news.system)) write_proofs(news, results);
-    for (const PartitionResult& result : news.results) {
-      failures.erase(result.place);
-      if (result.error)
-        failures[result.place] =
-            fmt::format("input {} ({}) failed: {}", result.place, result.name, result.error->what());
-    }
+    note_failures(news, failures);
   };
   const JobNews last = follow_job(client, job, progress, take, request_hash);
   request_hash = last.request_hash;
