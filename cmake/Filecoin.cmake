@@ -34,8 +34,10 @@ add_custom_target(proofmill_filecoin_adapter ALL
 set(stubs ${PROJECT_BINARY_DIR}/cuzk)
 add_custom_command(
   OUTPUT ${stubs}/proving.pb.cc ${stubs}/proving.pb.h ${stubs}/proving.grpc.pb.cc ${stubs}/proving.grpc.pb.h
+    ${stubs}/proving_pb2.py
   COMMAND ${CMAKE_COMMAND} -E make_directory ${stubs}
-  COMMAND ${PROTOC} -I${cuzk} --cpp_out=${stubs} --grpc_out=${stubs} --plugin=protoc-gen-grpc=${GRPC_PLUGIN} proving.proto
+  COMMAND ${PROTOC} -I${cuzk} --cpp_out=${stubs} --python_out=${stubs} --grpc_out=${stubs}
+    --plugin=protoc-gen-grpc=${GRPC_PLUGIN} proving.proto
   DEPENDS ${cuzk}/proving.proto VERBATIM)
 set_source_files_properties(${stubs}/proving.pb.cc ${stubs}/proving.grpc.pb.cc PROPERTIES COMPILE_OPTIONS -w)
 add_library(proofmill_cuzk MODULE ${cuzk}/grpc_module.cpp ${stubs}/proving.pb.cc ${stubs}/proving.grpc.pb.cc)

@@ -1,6 +1,6 @@
 # Plans and the order of lanes need no CUDA, so every build compiles and tests them.
-add_library(proofmill_gpu STATIC gkr/resident.cpp groth16/layout.cpp groth16/matrix_pieces.cpp lane_gate.cpp
-  msm/plan.cpp msm/scratch.cpp)
+add_library(proofmill_gpu STATIC gkr/resident.cpp groth16/estimate.cpp groth16/layout.cpp groth16/matrix_pieces.cpp
+  lane_gate.cpp msm/plan.cpp msm/scratch.cpp)
 target_link_libraries(proofmill_gpu PUBLIC proofmill_proofs)
 
 if(NOT PROOFMILL_HAS_CUDA)
@@ -24,7 +24,8 @@ target_sources(proofmill_gpu PRIVATE
   msm/msm.cpp
   msm/order.cu
   msm/query_upload.cpp
-  ntt/ntt.cu)
+  ntt/ntt.cu
+  poseidon/outline.cu)
 target_include_directories(proofmill_gpu SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
 
 string(REGEX REPLACE "([0-9]+)(-real)?" "sm_\\1" targets "${CMAKE_CUDA_ARCHITECTURES}")

@@ -13,6 +13,8 @@ namespace {
 constexpr std::size_t context_bytes = std::size_t{640} << 20;
 constexpr std::size_t driver_reserve_bytes = std::size_t{512} << 20;
 
+constexpr int urgent_passes = 2;
+
 std::size_t minus(std::size_t a, std::size_t b) { return a - std::min(a, b); }
 
 }  // namespace
@@ -35,7 +37,8 @@ Card::Card(unsigned index, const Tuning& tuning)
 
 Card::Lease::Lease(Card& card, const BufferNeeds& needs, bool urgent)
     : card_(&card),
-      entered_(card.enter_to_prove()),
+      urgent_(urgent ? std::optional<UrgentWork>(std::in_place) : std::nullopt),
+      entered_(card.enter_to_prove(urgent)),
       index_(card.gate_.take_lane(urgent)),
       // A small proof cannot fill the card, so each lane has a workspace of its own for those, and they
       // overlap.
@@ -53,16 +56,22 @@ void Card::Lease::pass_turn() const {
   card_->gate_.pass_turn(index_);
 }
 
-std::shared_lock<std::shared_mutex> Card::enter_to_prove() {
+std::shared_lock<std::shared_mutex> Card::enter_to_prove(bool urgent) {
   PM_CUDA(cudaSetDevice(static_cast<int>(index_)));
-  const std::scoped_lock lock(entrance_);
-  return std::shared_lock(mutex_);
+  std::unique_lock entering(entrance_, std::try_to_lock);
+  if (!entering && !(urgent && urgent_passes_-- > 0)) entering.lock();
+  return std::shared_lock(buffers_);
 }
 
-std::unique_lock<std::shared_mutex> Card::enter_to_load() {
+std::unique_lock<std::shared_mutex> Card::enter_to_resize() {
+  urgent_passes_ = urgent_passes;
+  const std::scoped_lock entering(entrance_);
+  return std::unique_lock(buffers_);
+}
+
+std::unique_lock<std::mutex> Card::enter_to_load() {
   PM_CUDA(cudaSetDevice(static_cast<int>(index_)));
-  const std::scoped_lock lock(entrance_);
-  std::unique_lock entered(mutex_);
+  std::unique_lock entered(loading_);
   shrink_buffers();
   return entered;
 }
@@ -80,7 +89,6 @@ void Card::restore(DeviceMemory& memory, std::size_t bytes) {
 
 void Card::grow(DeviceMemory& memory, std::size_t bytes) {
   const std::size_t before = memory.size();
-  if (bytes <= before) return;
   memory = {};
   try {
     memory = DeviceMemory(bytes);
@@ -99,8 +107,11 @@ void Card::shrink_buffers() {
       most.workspace_bytes = std::max(most.workspace_bytes, needs->workspace_bytes);
     }
   }
-  const auto shrink = [this](DeviceMemory& memory, std::size_t bytes) {
-    if (bytes < memory.size()) restore(memory, bytes);
+  std::unique_lock<std::shared_mutex> resizing;
+  const auto shrink = [&](DeviceMemory& memory, std::size_t bytes) {
+    if (bytes >= memory.size()) return;
+    if (!resizing) resizing = enter_to_resize();
+    restore(memory, bytes);
   };
   for (Lane& lane : lanes_) shrink(lane.witness, most.witness_bytes);
   for (Workspace& workspace : workspaces_) shrink(workspace.memory, most.workspace_bytes);
@@ -118,18 +129,29 @@ CardRoom Card::room(std::size_t taken_bytes) const {
 }
 
 std::shared_ptr<const BufferNeeds> Card::reserve(const BufferNeeds& needs, std::size_t results_bytes) {
+  std::unique_lock<std::shared_mutex> resizing;
+  const auto stop_proofs = [&] {
+    if (!resizing) resizing = enter_to_resize();
+  };
+  const auto at_least = [&](DeviceMemory& memory, std::size_t bytes) {
+    if (bytes <= memory.size()) return;
+    stop_proofs();
+    grow(memory, bytes);
+  };
   for (Lane& lane : std::span(lanes_).first(lane_count())) {
-    grow(lane.witness, needs.witness_bytes);
-    if (results_bytes > results_bytes_) lane.results = allocate_pinned(results_bytes);
+    at_least(lane.witness, needs.witness_bytes);
+    if (results_bytes <= results_bytes_) continue;
+    stop_proofs();
+    lane.results = allocate_pinned(results_bytes);
   }
   results_bytes_ = std::max(results_bytes_, results_bytes);
-  grow(workspaces_[0].memory, needs.workspace_bytes);
+  at_least(workspaces_[0].memory, needs.workspace_bytes);
   const CardRoom left = room(0);
   if (needs.workspace_bytes <=
       std::min(size_.memory_bytes / 32, minus(left.offered_bytes, left.overhead_bytes) / 4)) {
     try {
       for (Workspace& workspace : std::span(workspaces_).first(lane_count()))
-        grow(workspace.memory, needs.workspace_bytes);
+        at_least(workspace.memory, needs.workspace_bytes);
     } catch (const CardOccupied&) {
       if (lost_buffer_) throw;  // Otherwise the lanes take turns in the first.
     }

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <mutex>
+#include <optional>
 #include <shared_mutex>
 #include <vector>
 
@@ -65,9 +66,9 @@ class Card {
   void make_current() const noexcept { cudaSetDevice(static_cast<int>(index_)); }
 
   /// For loading a key.
-  [[nodiscard]] const Stream& loading_stream() const { return lanes_[0].streams.main; }
+  [[nodiscard]] const Stream& loading_stream() const { return loading_stream_; }
 
-  /// The use of a lane, and of the workspace that goes with it. No key loads while there is one.
+  /// The use of a lane, and of the workspace that goes with it. Neither is resized while there is one.
   class Lease {
    public:
     /// Waits for a free lane, and makes the card current on this thread.
@@ -87,14 +88,15 @@ class Card {
 
    private:
     Card* card_;
+    std::optional<UrgentWork> urgent_;
     std::shared_lock<std::shared_mutex> entered_;
     unsigned index_;
     bool takes_turns_;
   };
 
-  /// Makes the card current on this thread, and keeps out proofs and other loading. The shared buffers shrink
-  /// to what the keys that are still loaded need.
-  [[nodiscard]] std::unique_lock<std::shared_mutex> enter_to_load();
+  /// Makes the card current on this thread, and keeps out other loading. The shared buffers shrink to what
+  /// the keys that are still loaded need. Proofs go on, except while a buffer is being resized.
+  [[nodiscard]] std::unique_lock<std::mutex> enter_to_load();
 
   /// What a new key can have, once this much more is taken.
   [[nodiscard]] CardRoom room(std::size_t taken_bytes) const;
@@ -109,7 +111,10 @@ class Card {
  private:
   static constexpr unsigned max_lanes = 2;
 
-  [[nodiscard]] std::shared_lock<std::shared_mutex> enter_to_prove();
+  [[nodiscard]] std::shared_lock<std::shared_mutex> enter_to_prove(bool urgent);
+
+  /// Waits for the proofs under way, and keeps out others.
+  [[nodiscard]] std::unique_lock<std::shared_mutex> enter_to_resize();
   void shrink_buffers();
   void grow(DeviceMemory& memory, std::size_t bytes);
 
@@ -122,9 +127,13 @@ class Card {
   std::size_t results_bytes_ = 0;
   std::atomic<bool> lost_buffer_ = false;
   std::vector<std::weak_ptr<const BufferNeeds>> reservations_;
-  std::mutex
-      entrance_;  ///< A loader holds it while it waits, or overlapping proofs would keep it out for ever.
-  std::shared_mutex mutex_;
+  std::mutex loading_;
+
+  /// A loader holds it while it waits to resize, or overlapping proofs would keep it out for ever.
+  std::mutex entrance_;
+  std::atomic<int> urgent_passes_ = 0;  ///< How many more urgent proofs may pass the loader that is waiting.
+  std::shared_mutex buffers_;
+  Stream loading_stream_{Stream::Use::loading};
   LaneGate gate_;
   HostClock host_clock_;
   std::array<Lane, max_lanes> lanes_;

@@ -67,7 +67,8 @@ void for_each_parcel(std::span<const Parcel> parcels, Arena arena, const Streams
 
 PinnedRange::PinnedRange(std::span<const std::byte> bytes) {
   // A small array shares its pages with others, and copies fast enough as it is.
-  if (bytes.size() >= std::size_t{2} << 20) pinned_ = pin_range(bytes);
+  if (bytes.size() < std::size_t{2} << 20) return;
+  load_in_pieces(bytes, [this](std::span<const std::byte> piece) { pieces_.push_back(pin_range(piece)); });
 }
 
 }  // namespace proofmill::gpu

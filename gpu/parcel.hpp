@@ -31,7 +31,7 @@ class PinnedRange {
   explicit PinnedRange(std::span<const std::byte> bytes);
 
  private:
-  std::shared_ptr<void> pinned_;
+  std::vector<std::shared_ptr<void>> pieces_;
 };
 
 }  // namespace proofmill::gpu

@@ -4,6 +4,7 @@
 #include "gpu/msm/msm.hpp"
 #include "gpu/msm/query_upload.hpp"
 #include "gpu/ntt/ntt.hpp"
+#include "gpu/poseidon/outline.hpp"
 
 namespace proofmill::gpu {
 
@@ -81,6 +82,20 @@ void expand_key(unsigned card, groth16::AnyKey& key) {
         expand(typed.b_g2);
       },
       key.key);
+}
+
+PackedWitness fill_on_card(unsigned card, const OutlinedWitness& witness) {
+  select_card(card);
+  const Stream stream;
+  const DeviceMemory packed(witness.packed_bytes());
+  const DeviceMemory scratch(2 * witness.size);
+  const std::byte* const outline =
+      upload_outline(witness, packed.data(), {scratch.data(), scratch.size()}, stream);
+  fill_outline(witness, outline, packed.data(), stream);
+  const std::shared_ptr<std::byte> copy = allocate_pageable(packed.size());
+  PM_CUDA(cudaMemcpyAsync(copy.get(), packed.data(), packed.size(), cudaMemcpyDeviceToHost, stream.get()));
+  stream.wait();
+  return PackedWitness::adopt(copy, packed.size(), witness.wires, Bls12FrPrime::value);
 }
 
 PM_FOR_EACH_GROUP(PM_INSTANTIATE_RUN_MSM)

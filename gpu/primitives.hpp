@@ -40,6 +40,9 @@ std::vector<double> run_ntt(const PrimitiveRun& run, std::span<Field> values, un
 /// Replaces a test key's logarithms with its points, one query at a time, as a key read from a file has them.
 void expand_key(unsigned card, groth16::AnyKey& key);
 
+/// The packed witness that a card computes from an outline, copied back to the host.
+[[nodiscard]] PackedWitness fill_on_card(unsigned card, const OutlinedWitness& witness);
+
 #define PM_INSTANTIATE_RUN_MSM(Group)                                                                       \
   template MsmRuns<Group> run_msm(const PrimitiveRun&, const groth16::Query<Group>&, std::span<const U256>, \
                                   KeyUse);

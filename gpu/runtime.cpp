@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <condition_variable>
 #include <map>
 #include <mutex>
 #include <utility>
@@ -35,6 +36,30 @@ bool others_hold(std::size_t bytes) {
   if (cudaMemGetInfo(&free, &total) != cudaSuccess) return false;
   return free < bytes + most_driver_bytes / 2 && most_driver_bytes + allocated_card_bytes() + bytes < total;
 }
+
+/// A piece takes about 15 ms to copy or to pin. Pieces end at multiples of this size, since one copy cannot
+/// span ranges that were pinned apart.
+constexpr std::size_t piece_bytes = std::size_t{128} << 20;
+
+/// Ten WinningPoSts' time. A load goes on after this, so that a stream of urgent proofs cannot stop it.
+constexpr std::chrono::milliseconds longest_pause(200);
+
+void for_each_piece(std::span<const std::byte> bytes,
+                    const std::function<void(std::span<const std::byte>)>& use) {
+  while (!bytes.empty()) {
+    const std::size_t to_boundary =
+        piece_bytes - reinterpret_cast<std::uintptr_t>(bytes.data()) % piece_bytes;
+    const auto piece = bytes.first(std::min(bytes.size(), to_boundary));
+    use(piece);
+    bytes = bytes.subspan(piece.size());
+  }
+}
+
+struct Urgency {
+  std::mutex mutex;
+  std::condition_variable ended;
+  unsigned count = 0;
+} urgency;
 
 }  // namespace
 
@@ -160,9 +185,13 @@ std::shared_ptr<void> pin_range(std::span<const std::byte> bytes) {
           }};
 }
 
-Stream::Stream() {
+Stream::Stream(Use use) {
+  int lowest = 0;
+  int highest = 0;
+  PM_CUDA(cudaDeviceGetStreamPriorityRange(&lowest, &highest));
   cudaStream_t stream = nullptr;
-  PM_CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+  PM_CUDA(
+      cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, use == Use::loading ? lowest : highest));
   stream_.reset(stream);
 }
 
@@ -184,9 +213,41 @@ double Event::ms_since(const Event& earlier) const {
   return ms;
 }
 
+UrgentWork::UrgentWork() {
+  const std::scoped_lock lock(urgency.mutex);
+  ++urgency.count;
+}
+
+UrgentWork::~UrgentWork() {
+  const std::scoped_lock lock(urgency.mutex);
+  --urgency.count;
+  urgency.ended.notify_all();
+}
+
+void load_in_pieces(std::span<const std::byte> bytes,
+                    const std::function<void(std::span<const std::byte>)>& use) {
+  for_each_piece(bytes, [&](std::span<const std::byte> piece) {
+    // A small key has many small arrays, and none of them holds anything up.
+    if (piece.size() >= piece_bytes / 8) {
+      std::unique_lock lock(urgency.mutex);
+      urgency.ended.wait_for(lock, longest_pause, [] { return urgency.count == 0; });
+    }
+    use(piece);
+  });
+}
+
 void start_copy_to_card(void* destination, std::span<const std::byte> bytes, const Stream& stream) {
-  if (bytes.empty()) return;
-  PM_CUDA(cudaMemcpyAsync(destination, bytes.data(), bytes.size(), cudaMemcpyHostToDevice, stream.get()));
+  for_each_piece(bytes, [&](std::span<const std::byte> piece) {
+    PM_CUDA(cudaMemcpyAsync(static_cast<std::byte*>(destination) + (piece.data() - bytes.data()),
+                            piece.data(), piece.size(), cudaMemcpyHostToDevice, stream.get()));
+  });
+}
+
+void load_to_card(std::byte* destination, std::span<const std::byte> bytes, const Stream& stream) {
+  load_in_pieces(bytes, [&](std::span<const std::byte> piece) {
+    start_copy_to_card(destination + (piece.data() - bytes.data()), piece, stream);
+  });
+  stream.wait();
 }
 
 }  // namespace proofmill::gpu

@@ -6,6 +6,8 @@
 
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -61,7 +63,11 @@ class DeviceMemory {
 /// A stream that does not wait for the default one.
 class Stream {
  public:
-  Stream();
+  /// The card starts a proof's blocks before those of a key that is loading.
+  enum class Use : std::uint8_t { proving, loading };
+
+  Stream() : Stream(Use::proving) {}
+  explicit Stream(Use use);
 
   [[nodiscard]] cudaStream_t get() const { return stream_.get(); }
   void wait() const;
@@ -100,15 +106,32 @@ class Event {
   std::unique_ptr<CUevent_st, Destroy> event_;
 };
 
-/// Queues a copy. If `bytes` are pinned, they must stay until the stream has passed it.
+/// While one exists, the loading of keys pauses between its pieces.
+class UrgentWork {
+ public:
+  UrgentWork();
+  UrgentWork(const UrgentWork&) = delete;
+  UrgentWork& operator=(const UrgentWork&) = delete;
+  ~UrgentWork();
+};
+
+/// Calls `use` with consecutive pieces of a key's array, and gives way to urgent work before each. A copy
+/// from ordinary memory, or a pinning, can hold up other threads' calls to CUDA for as long as it lasts.
+void load_in_pieces(std::span<const std::byte> bytes,
+                    const std::function<void(std::span<const std::byte>)>& use);
+
+/// Queues a copy. If `bytes` are pinned, whole or by `load_in_pieces`, they must stay until the stream has
+/// passed it.
 void start_copy_to_card(void* destination, std::span<const std::byte> bytes, const Stream& stream);
+
+/// Copies a part of a key, and waits until it is there.
+void load_to_card(std::byte* destination, std::span<const std::byte> bytes, const Stream& stream);
 
 template <class Range>
 [[nodiscard]] DeviceMemory upload(const Range& values, const Stream& stream) {
   const auto bytes = std::as_bytes(std::span(values));
   DeviceMemory memory(bytes.size());
-  start_copy_to_card(memory.data(), bytes, stream);
-  stream.wait();
+  load_to_card(memory.data(), bytes, stream);
   return memory;
 }
 

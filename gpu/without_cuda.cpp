@@ -44,6 +44,8 @@ std::vector<double> run_ntt(const PrimitiveRun& /*run*/, std::span<Field> /*valu
 
 void expand_key(unsigned /*card*/, groth16::AnyKey& /*key*/) { throw no_cuda(); }
 
+PackedWitness fill_on_card(unsigned /*card*/, const OutlinedWitness& /*witness*/) { throw no_cuda(); }
+
 std::size_t bytes_in_use(unsigned /*index*/) { throw no_cuda(); }
 
 PM_FOR_EACH_GROUP(PM_INSTANTIATE_RUN_MSM)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <stop_token>
 #include <string>
 
@@ -26,6 +27,12 @@ struct CircuitFacts {
   std::optional<unsigned> device;
 };
 
+/// How far the reading of a key has come.
+struct LoadProgress {
+  std::string stage;  ///< "decoding the key".
+  unsigned percent = 0;
+};
+
 /// Where a node gets a circuit's key. Safe to use from any thread.
 class CircuitSource {
  public:
@@ -38,6 +45,9 @@ class CircuitSource {
 
   /// After `fetch`. It is called again if the key was evicted.
   [[nodiscard]] virtual std::shared_ptr<const HostKey> read_key() const = 0;
+
+  /// While `read_key` runs, for a key that takes long enough to be watched.
+  [[nodiscard]] virtual std::optional<LoadProgress> progress() const { return std::nullopt; }
 
   /// What its key makes an engine take of host memory.
   [[nodiscard]] virtual HostNeeds host_needs(const Engine& engine, std::uint64_t expanded_bytes) const {

@@ -85,6 +85,9 @@ class Prover {
   /// The same, ahead of the proofs that have not started. One such call may be made beyond the engine's
   /// concurrency, if that is more than one.
   [[nodiscard]] virtual Proved prove_urgently(const Witness& witness) { return prove(witness); }
+
+  /// Whether it proves from an OutlinedWitness too.
+  [[nodiscard]] virtual bool takes_outline() const { return false; }
 };
 
 class Engine {

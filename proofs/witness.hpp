@@ -14,6 +14,30 @@ struct RawWitness {
   [[nodiscard]] std::span<const std::byte> bytes() const { return {memory.get(), size}; }
 };
 
-using Witness = std::variant<PackedWitness, RawWitness>;
+/// A packed witness's masks, followed by what a card needs to compute its list of values. A WindowPoSt's
+/// takes 90 MB, where the packed witness takes 4 GB. proofs/poseidon/outline.hpp has the layout.
+struct OutlinedWitness {
+  struct Counts {
+    std::size_t listed, inputs, known, paths;
+  };
+
+  std::shared_ptr<std::byte> memory;
+  std::size_t size = 0;
+  std::uint32_t wires = 0;
+  Counts counts{};
+  PublicSignals signals;
+
+  [[nodiscard]] std::span<const std::byte> bytes() const { return {memory.get(), size}; }
+  [[nodiscard]] std::span<const WitnessBlock> blocks() const {
+    return {reinterpret_cast<const WitnessBlock*>(memory.get()), blocks_for(wires)};
+  }
+
+  /// What the packed witness will take.
+  [[nodiscard]] std::size_t packed_bytes() const {
+    return blocks().size_bytes() + counts.listed * sizeof(U256);
+  }
+};
+
+using Witness = std::variant<PackedWitness, RawWitness, OutlinedWitness>;
 
 }  // namespace proofmill

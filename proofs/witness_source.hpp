@@ -20,7 +20,8 @@ struct SynthesisContext {
   std::function<WitnessBuffer(std::size_t bytes)> allocate = [](std::size_t bytes) {
     return WitnessBuffer{allocate_pageable(bytes)};
   };
-  std::stop_token stop;  ///< Once it is set, the result is not wanted, and the source may throw.
+  std::stop_token stop;        ///< Once it is set, the result is not wanted, and the source may throw.
+  bool takes_outline = false;  ///< Every prover that may get the witness takes an OutlinedWitness.
 
   [[nodiscard]] WitnessAllocator allocator() const {
     return [this](std::size_t bytes) { return allocate(bytes).memory; };

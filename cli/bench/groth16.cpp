@@ -1,12 +1,11 @@
 // Whole proofs, through the same actors as `prove`. A time runs from submitting a packed witness to holding
 // its verified proof. With --distinct it runs from submitting a seed, and so includes making the witness.
 
-#include <sys/resource.h>
-
 #include <algorithm>
 #include <array>
 
 #include "actors/embedded_farm.hpp"
+#include "cli/bench/proof_figures.hpp"
 #include "cli/bench/recipe.hpp"
 #include "cli/progress.hpp"
 #include "gpu/cards.hpp"
@@ -53,18 +52,6 @@ std::uint64_t matrix_entries(const groth16::AnyKey& key) {
   return std::visit(count, key.key);
 }
 
-/// How much of the time from the first kernel to the last the kernels ran. Small proofs overlap on a card.
-double kernel_percent(std::vector<AttemptTrace> traces) {
-  std::ranges::sort(traces, {}, &AttemptTrace::device_start);
-  double busy_ms = 0;
-  double end = traces.front().device_start;
-  for (const AttemptTrace& trace : traces) {
-    busy_ms += std::clamp(trace.device_end - end, 0.0, trace.kernel_ms);
-    end = std::max(end, trace.device_end);
-  }
-  return 100 * busy_ms / (end - traces.front().device_start);
-}
-
 double upload_gb_per_s(const std::vector<AttemptTrace>& traces) {
   double bytes = 0;
   double ms = 0;
@@ -79,22 +66,6 @@ std::array<std::pair<const char*, std::uint64_t>, 3> read_counters() {
   return {{{"pinnings", gpu::counters.pinnings},
            {"card_allocations", gpu::counters.card_allocations},
            {"device_syncs", gpu::counters.device_syncs}}};
-}
-
-std::vector<PhaseTime> median_phases(const std::vector<Verified>& runs) {
-  std::vector<PhaseTime> phases = runs.front().phases;
-  for (std::size_t i = 0; i < phases.size(); ++i) {
-    std::vector<double> samples(runs.size());
-    std::ranges::transform(runs, samples.begin(), [i](const Verified& run) { return run.phases[i].ms; });
-    phases[i].ms = median(samples);
-  }
-  return phases;
-}
-
-double peak_host_gib() {
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  return static_cast<double>(usage.ru_maxrss) / (1 << 20);
 }
 
 void bench_groth16(const Groth16BenchArguments& arguments) {

@@ -30,6 +30,12 @@ std::string as_text(const std::vector<PhaseTime>& phases) {
   return text;
 }
 
+std::string as_text(const std::vector<std::string>& items) {
+  std::string text;
+  for (const std::string& item : items) text += "\n  " + item;
+  return text;
+}
+
 }  // namespace
 
 void Report::add(std::string key, Value value) { rows_.emplace_back(std::move(key), std::move(value)); }

@@ -14,7 +14,8 @@ namespace proofmill::cli {
 /// A benchmark's results, as lines for people or as one JSON object.
 class Report {
  public:
-  using Value = std::variant<std::string, std::uint64_t, double, std::vector<PhaseTime>>;
+  using Value =
+      std::variant<std::string, std::uint64_t, double, std::vector<PhaseTime>, std::vector<std::string>>;
 
   /// `key` is the name in JSON, and ends with the unit if there is one.
   void add(std::string key, Value value);

@@ -94,16 +94,22 @@ void Bundler::add_unreadable(const std::string& name, const Error& cause) {
 
 void Bundler::add_request(const std::string& path) {
   const BlobRef blob = Parcel(path, progress_).send(client_);
-  Input& input = add(Input::Kind::raw, path);
-  input.blob = static_cast<std::uint32_t>(submission_.blobs.size());
-  input.size = blob.size;
-  input.digest = blob.digest;
-  submission_.blobs.push_back(blob);
+  add_whole_blob(path, blob, blob.digest);
 }
 
 void Bundler::add_request(const std::string& name, std::span<const std::byte> bytes) {
-  add_range(Input::Kind::raw, name, {}, bytes);
-  finish();
+  const BlobRef blob = client_.upload(bytes, [&](std::uint64_t sent) {
+    progress_.update(fmt::format("{} of {} sent", format_bytes(sent), format_bytes(bytes.size())));
+  });
+  add_whole_blob(name, blob, sha256(bytes));
+}
+
+void Bundler::add_whole_blob(const std::string& name, const BlobRef& blob, const Digest& digest) {
+  Input& input = add(Input::Kind::raw, name);
+  input.blob = static_cast<std::uint32_t>(submission_.blobs.size());
+  input.size = blob.size;
+  input.digest = digest;
+  submission_.blobs.push_back(blob);
 }
 
 void Bundler::finish() {
@@ -132,8 +138,7 @@ std::vector<std::string> list_inputs(const std::vector<std::string>& paths) {
 
 void bundle_files(const std::vector<std::string>& files, const CircuitSpec& circuit, Bundler& bundler) {
   if (circuit.system == System::filecoin) {
-    for (const std::string& path : files)
-      bundler.add_request(path, filecoin::read_request_file(path).encode());
+    for (const std::string& path : files) bundler.add_request(path, filecoin::RequestFile(path).encoded());
     return;
   }
   if (joins_results(circuit.system)) {

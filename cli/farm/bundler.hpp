@@ -28,6 +28,7 @@ class Bundler {
 
  private:
   Input& add(Input::Kind kind, const std::string& name);
+  void add_whole_blob(const std::string& name, const BlobRef& blob, const Digest& digest);
   void add_range(Input::Kind kind, const std::string& name, std::span<const std::byte> head,
                  std::span<const std::byte> body);
 

@@ -170,7 +170,7 @@ class GrpcServer final : public Server {
     grpc::ServerBuilder builder;
     builder.SetResourceQuota(
         grpc::ResourceQuota("cuzk").SetMaxThreads(max_threads).Resize(max_buffered_bytes));
-    builder.SetMaxReceiveMessageSize(static_cast<int>(filecoin::max_request_bytes));
+    builder.SetMaxReceiveMessageSize(static_cast<int>(filecoin::max_grpc_request_bytes));
     builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_IDLE_MS, max_idle_ms);
     // By default gRPC hangs up on a client that pings more often than every five minutes while a call waits.
     builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PING_STRIKES, 0);

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 
+#include "base/text.hpp"
 #include "proofs/filecoin/bincode.hpp"
 #include "proofs/filecoin/request.hpp"
 #include "proofs/groth16/bellman/key_reader.hpp"
@@ -12,6 +14,34 @@
 
 namespace proofmill::filecoin {
 namespace {
+
+/// A client's request in the form that the adapter reads, which stays on disk.
+struct StoredRequest {
+  /// One that is JSON is encoded into a file with no name, beside its blob.
+  static StoredRequest of(const Input& input, const StoredBlob& blob) {
+    if (input.size > max_request_bytes)
+      throw bad_input(fmt::format("{} is larger than {}", input.name, format_bytes(max_request_bytes)));
+    if (input.size > 0 && blob.read(input.offset, 1)[0] == std::byte{format_version})
+      return {DiskFile::open_to_read(blob.path), input.offset, input.size};
+    const InputFile json(blob.path);
+    DiskFile encoded = DiskFile::unnamed(std::filesystem::path(blob.path).parent_path());
+    if (json.bytes().size() < input.offset + input.size) throw environment_error(blob.path + " is cut short");
+    const std::uint64_t size = encode_request_json(
+        json.bytes().subspan(input.offset, input.size), input.name,
+        [&](std::uint64_t at, auto bytes) { encoded.write(at, bytes); },
+        [&](auto part) { json.forget(part); });
+    return {std::move(encoded), 0, size};
+  }
+
+  [[nodiscard]] Request head() const {
+    Bytes start(std::min<std::uint64_t>(size, Request().encode_numbers().size()));
+    if (!file.read(offset, start)) throw environment_error(file.path() + " is cut short");
+    return decode_head(start);
+  }
+
+  DiskFile file;
+  std::uint64_t offset, size;
+};
 
 class FilecoinCircuit final : public OpenCircuit {
  public:
@@ -29,8 +59,11 @@ class FilecoinCircuit final : public OpenCircuit {
   }
 
   [[nodiscard]] Split split(Split request, const FarmRoom& /*room*/, BlobStore& store) const override {
-    const Bytes bytes = read_request(request);
-    const Request head = decode_head(bytes);
+    if (request.inputs.size() != 1)
+      throw bad_input(fmt::format("a Filecoin job is one request, and this has {}", request.inputs.size()));
+    const StoredRequest stored =
+        StoredRequest::of(request.inputs[0], *request.blobs.at(request.inputs[0].blob));
+    const Request head = stored.head();
     if (const CircuitEntry& meant = circuit_for(head.kind, head.registered_proof); &meant != &circuit_) {
       throw bad_input(fmt::format("{} is a request for {}, not for {}", request.inputs[0].name, meant.name,
                                   circuit_.name));
@@ -38,20 +71,20 @@ class FilecoinCircuit final : public OpenCircuit {
     if (is_aggregated(head.kind, head.registered_proof)) installation_.keys.srs(circuit_).check();
 
     Split split{.closing = head.encode()};
-    Bytes payloads;
-    for (const Partition& partition : installation_.adapter.split(bytes)) {
+    const Partitions partitions =
+        installation_.adapter.split(circuit_, stored.file, stored.offset, stored.size);
+    for (const Partitions::Partition& partition : partitions.list) {
       const auto place = static_cast<std::uint32_t>(split.inputs.size());
       const auto signals = std::as_bytes(std::span(partition.signals));
       split.inputs.push_back({.kind = Input::Kind::raw,
                               .place = place,
-                              .offset = payloads.size(),
-                              .size = partition.payload.size(),
-                              .digest = sha256(partition.payload),
+                              .offset = partition.offset,
+                              .size = partition.size,
+                              .digest = sha256(partitions.payload(place)),
                               .name = fmt::format("partition {}", place),
                               .detail = {signals.begin(), signals.end()}});
-      payloads.insert(payloads.end(), partition.payload.begin(), partition.payload.end());
     }
-    split.blobs = {store.put(payloads)};
+    split.blobs = {store.put(partitions.bytes)};
     return split;
   }
 
@@ -63,16 +96,6 @@ class FilecoinCircuit final : public OpenCircuit {
   }
 
  private:
-  static Bytes read_request(const Split& request) {
-    if (request.inputs.size() != 1)
-      throw bad_input(fmt::format("a Filecoin job is one request, and this has {}", request.inputs.size()));
-    const Input& input = request.inputs[0];
-    if (input.size > max_request_bytes) throw bad_input(input.name + " is larger than 256 MiB");
-    Bytes bytes = request.blobs.at(input.blob)->read(input.offset, input.size);
-    const bool is_encoded = !bytes.empty() && bytes[0] == std::byte{format_version};
-    return is_encoded ? std::move(bytes) : parse_request(bytes, input.name).encode();
-  }
-
   Installation installation_;
   const CircuitEntry& circuit_;
 };

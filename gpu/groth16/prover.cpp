@@ -1,5 +1,6 @@
-// One proof on one lane: upload the packed witness, then in the lane's turn the matrix products, the quotient
-// and the MSMs. The host queues all of it without waiting, and takes back only the MSMs' totals.
+// One proof on one lane: upload the packed witness or compute it from its outline, then in the lane's turn
+// the matrix products, the quotient and the MSMs. The host queues all of it without waiting, and takes back
+// only the MSMs' totals.
 
 #include "gpu/groth16/prover.hpp"
 
@@ -7,6 +8,7 @@
 #include "gpu/groth16/device_key.hpp"
 #include "gpu/msm/msm.hpp"
 #include "gpu/ntt/ntt.hpp"
+#include "gpu/poseidon/outline.hpp"
 #include "proofs/groth16/partial_sum.hpp"
 #include "proofs/groth16/quotient.hpp"
 
@@ -28,7 +30,7 @@ std::uint32_t next_totals_at(const std::vector<QueuedMsm>& queued) {
 
 /// One proof, while its work is being queued.
 struct Queue {
-  const PackedWitness& packed;
+  std::span<const WitnessBlock> blocks;  ///< On the host.
   WitnessView witness;
   Lane& lane;
   const U256* h_scalars;
@@ -74,16 +76,15 @@ class CudaProver final : public Prover {
   CudaProver& operator=(const CudaProver&) = delete;
   ~CudaProver() override { card_.make_current(); }
 
-  Proved prove(const Witness& witness) override {
-    return make_proof(std::get<PackedWitness>(witness), false);
-  }
-  Proved prove_urgently(const Witness& witness) override {
-    return make_proof(std::get<PackedWitness>(witness), true);
-  }
+  Proved prove(const Witness& witness) override { return make_proof(witness, false); }
+  Proved prove_urgently(const Witness& witness) override { return make_proof(witness, true); }
+  [[nodiscard]] bool takes_outline() const override { return std::is_same_v<Curve, Bls12>; }
 
  private:
-  Proved make_proof(const PackedWitness& witness, bool urgent) {
-    require_fit(key_.shape(), witness);
+  Proved make_proof(const Witness& witness, bool urgent) {
+    const auto* const outlined = std::get_if<OutlinedWitness>(&witness);
+    require_fit(key_.shape(),
+                outlined != nullptr ? outlined->wires : std::get<PackedWitness>(witness).wires());
     Proved proved;
     std::vector<QueuedMsm> queued;
     Buffer<std::byte> totals;
@@ -91,14 +92,15 @@ class CudaProver final : public Prover {
       const Card::Lease lease(card_, key_.layout().needs, urgent);
       Lane& lane = lease.lane();
       try {
-        queued = enqueue(witness, lease);
+        queued = outlined != nullptr ? enqueue(*outlined, lease)
+                                     : enqueue(std::get<PackedWitness>(witness), lease);
       } catch (...) {
         lane.streams.drain();  // The upload must not outlive the caller's witness.
         throw;
       }
       lease.pass_turn();
       proved.phases = lane.clock.finish();
-      proved.card_times = lane.clock.times("matrices", card_.host_clock());
+      proved.card_times = lane.clock.times(outlined != nullptr ? "witness" : "matrices", card_.host_clock());
       totals = Buffer<std::byte>::copy_of({lane.results.get(), next_totals_at(queued)});
     }
     for (const PhaseTime& phase : proved.phases) {
@@ -134,9 +136,33 @@ class CudaProver final : public Prover {
     Arena arena = turn.arena();
     if (uploaded == nullptr) uploaded = upload_to(arena.take(packed.bytes().size()));
     lane.clock.begin("matrices");
-    const WitnessView witness = rank_witness(uploaded, packed.wires(), arena, stream);
+    return enqueue_proof(packed.blocks(), uploaded, arena, lane);
+  }
 
-    Queue queue{packed, witness, lane, nullptr, {}};
+  [[nodiscard]] std::vector<QueuedMsm> enqueue(const OutlinedWitness& outlined,
+                                               const Card::Lease& lease) const {
+    Lane& lane = lease.lane();
+    lane.clock.reset();
+    lane.clock.begin("waiting");
+    lease.take_turn();
+    const Workspace::Turn turn(lease.workspace(), lane.streams);
+    Arena arena = turn.arena();
+    std::byte* const packed = outlined.packed_bytes() <= lane.witness.size()
+                                  ? lane.witness.data()
+                                  : arena.take(outlined.packed_bytes());
+    lane.clock.begin("upload");
+    const std::byte* const outline = upload_outline(outlined, packed, arena, lane.streams.main);
+    lane.clock.begin("witness");
+    fill_outline(outlined, outline, packed, lane.streams.main);
+    lane.clock.begin("matrices");
+    return enqueue_proof(outlined.blocks(), packed, arena, lane);
+  }
+
+  /// `packed` is the witness on the card.
+  [[nodiscard]] std::vector<QueuedMsm> enqueue_proof(std::span<const WitnessBlock> blocks,
+                                                     const std::byte* packed, Arena arena, Lane& lane) const {
+    const WitnessView witness = rank_witness(packed, key_.shape().wires, arena, lane.streams.main);
+    Queue queue{blocks, witness, lane, nullptr, {}};
     if (key_.layout().side_bytes.empty()) {
       enqueue_in_turn(queue, arena);
     } else {
@@ -200,7 +226,7 @@ class CudaProver final : public Prover {
     MsmShape shape{Fr::Mod::bits, slice.points, 0, {}, key_.layout().tables[group_index]};
     for (const GroupKernels* kernels : group.kernels) shape.queries.push_back(kernels->traits());
     if (!group.wires.empty()) {
-      const auto counts = group.wires[part].count(queue.packed);
+      const auto counts = group.wires[part].count(queue.blocks);
       shape.terms = counts.full;
       shape.ones = counts.ones;
     }

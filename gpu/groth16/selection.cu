@@ -65,9 +65,9 @@ DeviceWireSet::DeviceWireSet(const WireSet& set, const Slice& slice, const Strea
       words_(upload(host_words_, stream)),
       ranks_(upload(set.ranks().subspan(slice.first_block, host_words_.size()), stream)) {}
 
-DeviceWireSet::Counts DeviceWireSet::count(const PackedWitness& witness) const {
+DeviceWireSet::Counts DeviceWireSet::count(std::span<const WitnessBlock> witness) const {
   Counts counts{};
-  const auto blocks = witness.blocks().subspan(slice_.first_block, host_words_.size());
+  const auto blocks = witness.subspan(slice_.first_block, host_words_.size());
   for (std::size_t i = 0; i < blocks.size(); ++i) {
     counts.ones += count_bits(blocks[i].ones & host_words_[i]);
     counts.full += count_bits(blocks[i].full & host_words_[i]);

@@ -23,7 +23,7 @@ class DeviceWireSet {
 
   /// How many members are one, and how many are listed. The host counts, so that it need not wait for the
   /// card to size the MSM.
-  [[nodiscard]] Counts count(const PackedWitness& witness) const;
+  [[nodiscard]] Counts count(std::span<const WitnessBlock> witness) const;
 
   /// Queues the listing of those members, keeping the lists in `arena`.
   [[nodiscard]] MsmTerms select(const WitnessView& whole, Counts counts, Arena& arena,

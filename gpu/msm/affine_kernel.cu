@@ -6,6 +6,8 @@
 // This kernel has few enough products to inline even the wide ones, which saves moving their operands.
 #define PM_INLINE_WIDE_PRODUCTS
 
+#include <algorithm>
+
 #include "gpu/msm/points.cuh"
 #include "gpu/msm/warp_gather.cuh"
 
@@ -169,6 +171,14 @@ __global__ void __launch_bounds__(affine_block_threads, affine_blocks<Group>)
     walk.start += steps * threads;
     left -= steps;
   }
+}
+
+template <>
+unsigned affine_occupancy<PM_GROUP>() {
+  int blocks = 0;
+  PM_CUDA(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, add_pairs_kernel<PM_GROUP>,
+                                                        affine_block_threads, 0));
+  return std::clamp(static_cast<unsigned>(blocks), 1U, affine_blocks<PM_GROUP>);
 }
 
 template <>

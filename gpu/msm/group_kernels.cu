@@ -23,7 +23,7 @@ const T* as(const std::byte* bytes) {
 
 class Kernels final : public GroupKernels {
  public:
-  [[nodiscard]] GroupTraits traits() const override { return {sizeof(Point)}; }
+  [[nodiscard]] GroupTraits traits() const override { return {sizeof(Point), affine_occupancy<Group>()}; }
 
   void add_pairs(PointArray points, const PointPair* operands, const std::uint32_t* count, std::byte* sums,
                  std::size_t capacity, std::byte* prefix_products, std::uint32_t threads,

@@ -54,7 +54,7 @@ struct QueryChoice {
 QueryChoice choose_rounds(const GroupTraits& group, const CardSize& card, double entries, double ones,
                           double buckets, unsigned bucket_bits, unsigned fewest, unsigned most) {
   const AdditionCosts costs = addition_costs(group);
-  const double threads = group.resident_threads(card);
+  const double threads = group.resident_affine_threads(card);
   // A step of the fold takes as long as one addition on one warp, however few additions it has.
   const double latency = card.multiprocessors * 128.0 * (bucket_bits + 8);
   const double filled = std::min(buckets, entries);
@@ -181,7 +181,7 @@ std::uint32_t affine_threads(const GroupTraits& group, const CardSize& card, std
   constexpr std::size_t min_batch = 8;
   const std::size_t blocks = sums / (min_batch * affine_block_threads) + 1;
   return static_cast<std::uint32_t>(
-      std::min<std::size_t>(group.resident_threads(card), blocks * affine_block_threads));
+      std::min<std::size_t>(group.resident_affine_threads(card), blocks * affine_block_threads));
 }
 
 MsmPlan plan_msm(const MsmShape& shape, const CardSize& card, std::size_t scratch_bytes,

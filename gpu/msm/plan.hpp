@@ -38,6 +38,10 @@ inline constexpr std::size_t scratch_to_reserve = std::numeric_limits<std::size_
 struct GroupTraits {
   std::size_t point_bytes;  ///< Affine; XYZZ takes twice as many.
 
+  /// How many blocks of the affine kernel CUDA says that a multiprocessor of this card runs at once. Cards
+  /// with less shared memory than an H100 run fewer than the kernel is compiled for.
+  unsigned affine_occupancy = affine_blocks_per_multiprocessor();
+
   /// As many as leave each thread the registers for a sum, a point and a product.
   [[nodiscard]] constexpr unsigned blocks_per_multiprocessor() const {
     if (point_bytes <= 64) return 4;
@@ -51,6 +55,10 @@ struct GroupTraits {
 
   [[nodiscard]] constexpr std::uint32_t resident_threads(const CardSize& card) const {
     return card.multiprocessors * blocks_per_multiprocessor() * point_block_threads;
+  }
+
+  [[nodiscard]] constexpr std::uint32_t resident_affine_threads(const CardSize& card) const {
+    return card.multiprocessors * affine_occupancy * affine_block_threads;
   }
 };
 

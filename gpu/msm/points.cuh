@@ -39,6 +39,10 @@ __device__ __forceinline__ Affine<Group> load_point(const Points<Group>& points,
   return with_sign(Affine<Group>{points.x[points.place(ref)], points.y[points.place(ref)]}, ref);
 }
 
+/// GroupTraits::affine_occupancy on the current card.
+template <class Group>
+unsigned affine_occupancy();
+
 /// GroupKernels::add_pairs, which has a file of its own.
 template <class Group>
 void launch_add_pairs(const Points<Group>& points, const PointPair* operands, const std::uint32_t* count,

@@ -21,7 +21,7 @@ void expand_in_pieces(std::span<const U256> logarithms, const Stream& stream, co
   const DeviceMemory points(most * sizeof(Affine<Group>));
   for (std::size_t first = 0; first < logarithms.size(); first += most) {
     const auto some = logarithms.subspan(first, std::min(most, logarithms.size() - first));
-    start_copy_to_card(scalars.data(), std::as_bytes(some), stream);
+    load_to_card(scalars.data(), std::as_bytes(some), stream);
     kernels_for<Group>().multiply_generator(entries.data(), table.windows(), scalars.as<U256>(), some.size(),
                                             points.data(), stream);
     use(first, some.size() * sizeof(Affine<Group>), points.data());
@@ -36,7 +36,7 @@ DeviceMemory upload_query(const groth16::Query<Group>& query, const std::optiona
                           const Stream& stream) {
   DeviceMemory memory(query.size() * sizeof(Affine<Group>) * (table ? table->count : 1));
   if (query.logarithms.empty()) {
-    start_copy_to_card(memory.data(), std::as_bytes(std::span(query.points)), stream);
+    load_to_card(memory.data(), std::as_bytes(std::span(query.points)), stream);
   } else {
     expand_in_pieces<Group>(query.logarithms, stream,
                             [&](std::size_t first, std::size_t bytes, const std::byte* points) {

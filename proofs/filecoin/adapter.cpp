@@ -4,9 +4,12 @@
 
 #include <filesystem>
 
+#include "base/parallel.hpp"
 #include "proofs/filecoin/bincode.hpp"
 #include "proofs/filecoin/child.hpp"
 #include "proofs/filecoin/request.hpp"
+#include "proofs/filecoin/witness/witness.hpp"
+#include "proofs/outcome.hpp"
 
 namespace proofmill::filecoin {
 namespace {
@@ -31,18 +34,10 @@ void require_success(const Child::Ending& ending, std::string_view task) {
 
 auto collect_in(Bytes& output) {
   return [&output](std::span<const std::byte> bytes) {
-    if (output.size() > 2 * max_request_bytes)
+    if (output.size() > max_request_bytes)
       throw environment_error("the Filecoin adapter's answer is too long");
     output.insert(output.end(), bytes.begin(), bytes.end());
   };
-}
-
-void read_whole(const Descriptor& file, std::span<std::byte> out) {
-  for (std::size_t done = 0; done < out.size();) {
-    const ssize_t count = pread(file.get(), &out[done], out.size() - done, static_cast<off_t>(done));
-    if (count <= 0) throw environment_error("cannot read the witness that the Filecoin adapter made");
-    done += static_cast<std::size_t>(count);
-  }
 }
 
 }  // namespace
@@ -62,47 +57,57 @@ void Adapter::require() const {
                             build_hint);
 }
 
-std::vector<Partition> Adapter::split(std::span<const std::byte> request) const {
+Partitions Adapter::split(const CircuitEntry& circuit, std::span<const std::byte> request) const {
+  return run_split(circuit,
+                   {.arguments = {path_, "split", "0", std::to_string(request.size())}, .input = request});
+}
+
+Partitions Adapter::split(const CircuitEntry& circuit, const DiskFile& file, std::uint64_t offset,
+                          std::uint64_t size) const {
+  return run_split(circuit, {.arguments = {path_, "split", std::to_string(offset), std::to_string(size)},
+                             .input_file = file.descriptor()});
+}
+
+Partitions Adapter::run_split(const CircuitEntry& circuit, Child child) const {
   require();
-  Bytes output;
-  const Child::Ending ending = Child{{path_, "split"}, request, collect_in(output), request_time_limit}.run();
-  // The crates' verifiers assume a proof of the right form, and panic on another.
+  Partitions partitions;
+  child.take_output = collect_in(partitions.bytes);
+  child.time_limit = request_time_limit;
+  const Child::Ending ending = child.run();
+  // The crates assume values of the right form, and panic on others.
   if (ending.code == panic_code)
-    throw bad_input("a vanilla proof is malformed: Filecoin's verifier " + ending.message);
+    throw bad_input("a vanilla proof is malformed: Filecoin's code " + ending.message);
   require_success(ending, "checked the request");
 
-  Decoder in(output, "the Filecoin adapter's answer");
-  std::vector<Partition> partitions;
+  Decoder in(partitions.bytes, "the Filecoin adapter's answer");
+  std::vector<std::string> subjects;
   for (auto count = in.value<std::uint64_t>(); count > 0; --count) {
-    const auto signals = in.list(sizeof(U256));
+    const auto subject = in.list();
     const auto payload = in.list();
-    Partition& partition = partitions.emplace_back(
-        Partition{PublicSignals(signals.size() / sizeof(U256)), {payload.begin(), payload.end()}});
-    std::ranges::copy(signals, std::as_writable_bytes(std::span(partition.signals)).begin());
+    subjects.emplace_back(reinterpret_cast<const char*>(subject.data()), subject.size());
+    partitions.list.push_back(
+        {{}, static_cast<std::size_t>(payload.data() - partitions.bytes.data()), payload.size()});
   }
+  // The first partition's error is the one to give, whichever thread finds one first.
+  std::vector<std::variant<PublicSignals, Error>> checked(subjects.size());
+  parallel_for(checked.size(), 1, [&](std::size_t i) {
+    checked[i] = capture([&] { return check_partition(circuit, partitions.payload(i), subjects[i]); });
+  });
+  for (std::size_t i = 0; i < checked.size(); ++i) partitions.list[i].signals = unwrap(std::move(checked[i]));
   return partitions;
 }
 
-PackedWitness Adapter::synthesise(const CircuitEntry& circuit, std::span<const std::byte> payload,
-                                  const SynthesisContext& context) const {
+Bytes Adapter::generate(const CircuitEntry& circuit, std::uint64_t sector, bool has_data) const {
   require();
-  const std::size_t room = circuit.witness_bytes();
-  const WitnessBuffer buffer = context.allocate(room);
-  const Descriptor own_file = buffer.descriptor < 0 ? make_memory_file(room) : Descriptor();
-  Bytes output;
+  Bytes request;
   const Child child{
-      {path_, "witness", std::string(name_of(circuit.kind)), std::to_string(circuit.sector_bytes),
-       std::to_string(circuit.sizes.wires), std::to_string(room)},
-      payload,
-      collect_in(output),
-      circuit_time_limit,
-      context.stop,
-      own_file ? own_file.get() : buffer.descriptor};
-  require_success(child.run(), "made a witness");
-  const auto used = Decoder(output, "the Filecoin adapter's answer").value<std::uint64_t>();
-  if (used > room) throw HelperCrash("the Filecoin adapter reported more of a witness than its buffer holds");
-  if (own_file) read_whole(own_file, {buffer.memory.get(), used});
-  return PackedWitness::adopt(buffer.memory, used, circuit.sizes.wires, Bls12FrPrime::value);
+      {path_, "generate", std::string(name_of(circuit.kind)), std::to_string(circuit.sector_bytes),
+       std::to_string(sector), has_data ? "data" : "empty"},
+      {},
+      collect_in(request),
+      request_time_limit};
+  require_success(child.run(), "generated a sector");
+  return request;
 }
 
 void Adapter::write_matrices(const CircuitEntry& circuit, OutputFile& out,

@@ -1,22 +1,37 @@
 #pragma once
 
-// The Rust program in adapter/, which alone knows Filecoin's circuits. Each call runs it anew, so a panic or
-// an abort in it ends that call and nothing else.
+// The Rust program in adapter/, which runs Filecoin's crates. Each call runs it anew, so a panic or an abort
+// in it ends that call and nothing else.
 
+#include <stop_token>
 #include <string>
 #include <vector>
 
+#include "base/disk.hpp"
 #include "base/output_file.hpp"
 #include "proofs/filecoin/catalogue.hpp"
+#include "proofs/packed_witness.hpp"
 #include "proofs/verifier.hpp"
-#include "proofs/witness_source.hpp"
 
 namespace proofmill::filecoin {
 
-struct Partition {
-  PublicSignals signals;
-  Bytes payload;  ///< What `synthesise` takes.
+/// A request's partitions, whose vanilla proofs have been checked.
+struct Partitions {
+  struct Partition {
+    PublicSignals signals;
+    std::size_t offset, size;  ///< Of its payload in `bytes`.
+  };
+
+  Bytes bytes;
+  std::vector<Partition> list;
+
+  /// What `make_witness` takes.
+  [[nodiscard]] std::span<const std::byte> payload(std::size_t index) const {
+    return std::span(bytes).subspan(list.at(index).offset, list.at(index).size);
+  }
 };
+
+struct Child;
 
 /// Safe to use from any thread.
 class Adapter {
@@ -27,12 +42,17 @@ class Adapter {
   /// Throws, saying how to build it, if it is not there.
   void require() const;
 
-  /// Checks an encoded request's vanilla proofs, and derives each partition's public inputs.
-  [[nodiscard]] std::vector<Partition> split(std::span<const std::byte> request) const;
+  /// Derives the public inputs of an encoded request for this circuit, and checks its vanilla proofs.
+  [[nodiscard]] Partitions split(const CircuitEntry& circuit, std::span<const std::byte> request) const;
 
-  /// The adapter writes the witness straight into the context's buffer, if that has a file.
-  [[nodiscard]] PackedWitness synthesise(const CircuitEntry& circuit, std::span<const std::byte> payload,
-                                         const SynthesisContext& context) const;
+  /// The same for a request in a range of a file, which is never in memory whole.
+  [[nodiscard]] Partitions split(const CircuitEntry& circuit, const DiskFile& file, std::uint64_t offset,
+                                 std::uint64_t size) const;
+
+  /// An encoded request for a sector that was never sealed, which Filecoin's verifier accepts. It depends
+  /// only on these arguments. A WindowPoSt's is a full partition of sectors, and only a PoRep's sector can
+  /// lack data.
+  [[nodiscard]] Bytes generate(const CircuitEntry& circuit, std::uint64_t sector, bool has_data) const;
 
   void write_matrices(const CircuitEntry& circuit, OutputFile& out, const std::stop_token& stop) const;
 
@@ -41,6 +61,8 @@ class Adapter {
                                 std::span<const Claim> claims) const;
 
  private:
+  [[nodiscard]] Partitions run_split(const CircuitEntry& circuit, Child child) const;
+
   std::string path_;
 };
 

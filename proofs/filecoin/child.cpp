@@ -8,8 +8,10 @@
 #include <csignal>
 
 #include "base/buffer.hpp"
+#include "base/descriptor.hpp"
 #include "base/duration_text.hpp"
 #include "base/error.hpp"
+#include "base/parallel.hpp"
 #include "base/process.hpp"
 #include "base/scope_exit.hpp"
 #include "base/text.hpp"
@@ -35,7 +37,8 @@ struct Pipe {
 };
 
 Descriptor file_of(std::span<const std::byte> bytes) {
-  Descriptor file = make_memory_file(0);
+  Descriptor file(memfd_create("proofmill-filecoin", MFD_CLOEXEC));
+  if (!file) throw failure("make a file in memory");
   for (std::size_t done = 0; done < bytes.size();) {
     const ssize_t written = pwrite(file.get(), &bytes[done], bytes.size() - done, static_cast<off_t>(done));
     if (written < 0 && errno != EINTR) throw failure("hold a program's input");
@@ -45,15 +48,16 @@ Descriptor file_of(std::span<const std::byte> bytes) {
 }
 
 pid_t start(const Child& child, const Pipe& output, const Pipe& errors) {
-  const Descriptor input = file_of(child.input);
+  const Descriptor own_input = child.input_file < 0 ? file_of(child.input) : Descriptor();
   // Filecoin's crates would read their settings from the working folder.
-  Launch launch{.name = child.arguments[0],
-                .path = child.arguments[0],
-                .arguments = child.arguments,
-                .files = {input.get(), output.writing.get(), errors.writing.get()},
-                .folder = "/",
-                .is_shielded = true};
-  if (child.lent_file >= 0) launch.files.push_back(child.lent_file);
+  const Launch launch{
+      .name = child.arguments[0],
+      .path = child.arguments[0],
+      .arguments = child.arguments,
+      .environment = {"RAYON_NUM_THREADS=" + std::to_string(thread_count())},
+      .files = {own_input ? own_input.get() : child.input_file, output.writing.get(), errors.writing.get()},
+      .folder = "/",
+      .is_shielded = true};
   return launch.start();
 }
 
@@ -84,12 +88,6 @@ std::string drain(const Child& child, int output, int errors) {
 }
 
 }  // namespace
-
-Descriptor make_memory_file(std::size_t bytes) {
-  Descriptor file(memfd_create("proofmill-filecoin", MFD_CLOEXEC));
-  if (!file || ftruncate(file.get(), static_cast<off_t>(bytes)) != 0) throw failure("make a file in memory");
-  return file;
-}
 
 Child::Ending Child::run() const {
   Pipe output;

@@ -6,12 +6,11 @@
 #include <string>
 #include <vector>
 
-#include "base/descriptor.hpp"
 #include "base/time.hpp"
 
 namespace proofmill::filecoin {
 
-/// One run of a program, with no environment and in a process group of its own.
+/// One run of a program, in a process group of its own. Its environment only gives its count of threads.
 struct Child {
   struct Ending {
     int code = -1;        ///< Negative if it did not exit by itself.
@@ -24,13 +23,10 @@ struct Child {
   std::function<void(std::span<const std::byte>)> take_output;  ///< It may throw.
   Seconds time_limit{};
   std::stop_token stop;
-  int lent_file = -1;  ///< It becomes the program's descriptor 3.
+  int input_file = -1;  ///< If there is one, it is the standard input in place of `input`.
 
   /// The process has ended by the time that this returns or throws.
   [[nodiscard]] Ending run() const;
 };
-
-/// A file in memory that has no name.
-[[nodiscard]] Descriptor make_memory_file(std::size_t bytes);
 
 }  // namespace proofmill::filecoin

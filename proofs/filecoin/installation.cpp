@@ -21,17 +21,18 @@ namespace {
 constexpr std::uint64_t least_step_bytes = 256 << 20;
 
 groth16::AnyKey decode(const std::string& path, groth16::Circuit matrices, std::string_view name,
-                       const Teller& tell, const std::stop_token& stop) {
+                       const LoadWatchers& watchers, const std::stop_token& stop) {
   const InputFile file(path);
   const std::uint64_t size = file.bytes().size();
   const std::uint64_t step = std::max(size / 10, least_step_bytes);
-  tell(fmt::format("decoding the key of {}, {}", name, format_bytes(size)));
+  watchers.tell(fmt::format("decoding the key of {}, {}", name, format_bytes(size)));
   std::atomic<std::uint64_t> done = 0;
   return bellman::read_proving_key(file, std::move(matrices), [&](std::uint64_t bytes) {
     if (stop.stop_requested()) throw environment_error("the reading of " + path + " was stopped");
     const std::uint64_t now = done += bytes;
+    watchers.show({"decoding the key", static_cast<unsigned>(100 * now / size)});
     if (now / step != (now - bytes) / step)
-      tell(fmt::format("decoded {}% of the key of {}", 100 * now / size, name));
+      watchers.tell(fmt::format("decoded {}% of the key of {}", 100 * now / size, name));
   });
 }
 
@@ -63,23 +64,31 @@ groth16::Circuit load_matrices(const Adapter& adapter, const CircuitEntry& circu
 }
 
 groth16::AnyKey load_key(const Installation& installation, const CircuitEntry& circuit,
-                         const std::string& cache_folder, const Teller& tell, const std::stop_token& stop) {
+                         const std::string& cache_folder, const LoadWatchers& watchers,
+                         const std::stop_token& stop) {
   const KeyFile params = installation.keys.params(circuit);
   params.require();
   // BLAKE2b cannot be split, so it has a thread to itself while the others decode.
   std::stop_source abandon;
-  std::future<void> checked = std::async(std::launch::async, [&] { params.check(abandon.get_token()); });
+  std::atomic<bool> is_decoded = false;
+  std::future<void> checked = std::async(std::launch::async, [&] {
+    params.check(abandon.get_token(), [&](unsigned percent) {
+      if (is_decoded) watchers.show({"checking the key's digest", percent});
+    });
+  });
   const ScopeExit leave([&] { abandon.request_stop(); });
   const std::stop_callback on_stop(stop, [&] { abandon.request_stop(); });
 
-  groth16::Circuit matrices = load_matrices(installation.adapter, circuit, cache_folder, tell, stop);
+  watchers.show({"preparing the matrices"});
+  groth16::Circuit matrices = load_matrices(installation.adapter, circuit, cache_folder, watchers.tell, stop);
   groth16::AnyKey key;
   try {
-    key = decode(params.path, std::move(matrices), circuit.name, tell, stop);
+    key = decode(params.path, std::move(matrices), circuit.name, watchers, stop);
   } catch (const Error&) {
     checked.get();  // A wrong digest explains more than a wrong point.
     throw;
   }
+  is_decoded = true;
   checked.get();
   return key;
 }

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "proofs/circuit_source.hpp"
 #include "proofs/filecoin/adapter.hpp"
 #include "proofs/filecoin/key_files.hpp"
 
@@ -21,6 +22,12 @@ struct Installation {
 /// Takes a line for the log, from any thread.
 using Teller = std::function<void(const std::string&)>;
 
+/// Both are called from any thread.
+struct LoadWatchers {
+  Teller tell;
+  std::function<void(const LoadProgress&)> show = [](const LoadProgress&) {};
+};
+
 /// Reads them from `cache_folder`, after extracting them into it if they are not there or are damaged.
 [[nodiscard]] groth16::Circuit load_matrices(const Adapter& adapter, const CircuitEntry& circuit,
                                              const std::string& cache_folder, const Teller& tell,
@@ -28,7 +35,7 @@ using Teller = std::function<void(const std::string&)>;
 
 /// Decodes the circuit's .params, and checks its digest meanwhile.
 [[nodiscard]] groth16::AnyKey load_key(const Installation& installation, const CircuitEntry& circuit,
-                                       const std::string& cache_folder, const Teller& tell,
+                                       const std::string& cache_folder, const LoadWatchers& watchers,
                                        const std::stop_token& stop);
 
 }  // namespace filecoin

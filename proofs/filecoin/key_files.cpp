@@ -22,7 +22,8 @@ std::string usual_folder() {
   return folder != nullptr && *folder != '\0' ? folder : "/var/tmp/filecoin-proof-parameters";
 }
 
-std::string digest_of(const std::string& path, const std::stop_token& stop) {
+std::string digest_of(const std::string& path, const std::stop_token& stop,
+                      const std::function<void(unsigned)>& advance) {
   const DiskFile file = DiskFile::open_to_read(path);
   const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> state(EVP_MD_CTX_new(), EVP_MD_CTX_free);
   if (!state || EVP_DigestInit_ex(state.get(), EVP_blake2b512(), nullptr) != 1)
@@ -34,6 +35,7 @@ std::string digest_of(const std::string& path, const std::stop_token& stop) {
     piece.resize(std::min(reading_bytes, size - done));
     if (!file.read(done, piece)) throw environment_error(path + " shrank while it was read");
     EVP_DigestUpdate(state.get(), piece.data(), piece.size());
+    if (advance) advance(static_cast<unsigned>(100 * done / size));
   }
   std::array<unsigned char, EVP_MAX_MD_SIZE> hash{};
   EVP_DigestFinal_ex(state.get(), hash.data(), nullptr);
@@ -64,9 +66,9 @@ void KeyFile::require() const {
   }
 }
 
-void KeyFile::check(const std::stop_token& stop) const {
+void KeyFile::check(const std::stop_token& stop, const std::function<void(unsigned)>& advance) const {
   require();
-  if (const std::string found = digest_of(path, stop); found != digest) {
+  if (const std::string found = digest_of(path, stop, advance); found != digest) {
     throw environment_error(
         fmt::format("the key {} has the digest {}, and should have {}", path, found, digest),
         "it is damaged or incomplete: delete it, and " + remedy);

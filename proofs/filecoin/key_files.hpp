@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <stop_token>
 #include <string>
@@ -28,8 +29,8 @@ struct KeyFile {
   /// Throws unless it is there and in the manifest. It reads nothing.
   void require() const;
 
-  /// Reads it through, and throws unless it has its digest.
-  void check(const std::stop_token& stop = {}) const;
+  /// Reads it through, and throws unless it has its digest. `advance` is told the percentage that is read.
+  void check(const std::stop_token& stop = {}, const std::function<void(unsigned)>& advance = {}) const;
 };
 
 class KeyFolder {

@@ -6,13 +6,18 @@
 
 namespace proofmill::filecoin {
 
-Bytes Request::encode() const {
+Bytes Request::encode_numbers() const {
   Encoder out;
   out.value(format_version);
   out.value(static_cast<std::uint32_t>(kind));
   out.value(registered_proof);
   out.value(miner_id);
   out.value(partition_index);
+  return std::move(out.bytes);
+}
+
+Bytes Request::encode() const {
+  Encoder out{encode_numbers()};
   for (const std::string* field : {&randomness, &comm_r_old, &comm_r_new, &comm_d_new}) out.list(*field);
   out.value(std::uint64_t{vanilla_proofs.size()});
   for (const std::string& proof : vanilla_proofs) out.list(proof);

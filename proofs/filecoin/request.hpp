@@ -5,11 +5,19 @@
 
 #include "base/buffer.hpp"
 #include "proofs/filecoin/kind.hpp"
+#include "proofs/long_json.hpp"
 
 namespace proofmill::filecoin {
 
+/// As JSON and encoded. A non-interactive PoRep of 32 GiB takes about 640 MB, and a third more in base64.
+inline constexpr std::size_t max_request_bytes = std::size_t{1} << 30;
+
 /// gRPC's limit in Curio.
-inline constexpr std::size_t max_request_bytes = std::size_t{256} << 20;
+inline constexpr std::size_t max_grpc_request_bytes = std::size_t{256} << 20;
+
+/// The values of `proof_kind`, in the order of Kind.
+inline constexpr std::array<std::string_view, 4> wire_kind_names{"POREP_SEAL_COMMIT", "SNAP_DEALS_UPDATE",
+                                                                 "WINDOW_POST_PARTITION", "WINNING_POST"};
 
 /// All that decides a proof. The strings hold bytes.
 struct Request {
@@ -22,16 +30,32 @@ struct Request {
 
   /// The form in which a coordinator takes it, and its adapter reads it.
   [[nodiscard]] Bytes encode() const;
+
+  /// The start of that form, before the fields that hold bytes.
+  [[nodiscard]] Bytes encode_numbers() const;
 };
 
 /// The kind and the registered proof of an encoded request, and nothing else of it.
 [[nodiscard]] Request decode_head(std::span<const std::byte> request);
 
-/// Reads a JSON object with the fields of cuzk's SubmitProofRequest. Bytes are in base64, or are {"file":
-/// PATH} with a path from this file's folder.
-[[nodiscard]] Request read_request_file(const std::string& path);
+/// A JSON object with the fields of cuzk's SubmitProofRequest. Bytes are in base64, or are {"file": PATH}
+/// with a path from this file's folder.
+class RequestFile {
+ public:
+  explicit RequestFile(const std::string& path);
 
-/// The same from a client, which cannot name files.
-[[nodiscard]] Request parse_request(std::span<const std::byte> json, const std::string& name);
+  /// As `Request::encode` gives it.
+  [[nodiscard]] std::span<const std::byte> encoded() const { return {memory_.data(), size_}; }
+
+ private:
+  Buffer<std::byte> memory_;  ///< Only the pages that are written take memory.
+  std::size_t size_ = 0;
+};
+
+using WriteAt = std::function<void(std::uint64_t offset, std::span<const std::byte> bytes)>;
+
+/// The same JSON from a client, which cannot name files. Writes the encoded request, and returns its size.
+std::uint64_t encode_request_json(std::span<const std::byte> json, const std::string& name,
+                                  const WriteAt& write, const LongJson::Forget& forget = {});
 
 }  // namespace proofmill::filecoin

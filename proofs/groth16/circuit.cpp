@@ -26,10 +26,10 @@ unsigned log_domain_for(CurveId curve, std::uint64_t constraints, std::uint32_t 
   return log_domain;
 }
 
-void require_fit(const Shape& shape, const PackedWitness& witness) {
-  if (witness.wires() != shape.wires) {
-    throw bad_input(fmt::format("the witness holds {}, but the key expects {}",
-                                format_count(witness.wires(), "value"), format_count(shape.wires)));
+void require_fit(const Shape& shape, std::uint32_t wires) {
+  if (wires != shape.wires) {
+    throw bad_input(fmt::format("the witness holds {}, but the key expects {}", format_count(wires, "value"),
+                                format_count(shape.wires)));
   }
 }
 

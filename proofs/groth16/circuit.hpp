@@ -52,6 +52,6 @@ struct Circuit {
 inline constexpr std::uint32_t max_wires = std::uint32_t{1} << 30;
 
 /// Throws unless the witness has the circuit's number of wires.
-void require_fit(const Shape& shape, const PackedWitness& witness);
+void require_fit(const Shape& shape, std::uint32_t wires);
 
 }  // namespace proofmill::groth16

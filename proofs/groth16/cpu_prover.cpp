@@ -96,7 +96,7 @@ class CpuProver final : public Prover {
   Proved prove(const Witness& given) override {
     const auto& packed = std::get<PackedWitness>(given);
     const Circuit& circuit = key_.circuit;
-    require_fit(circuit.shape, packed);
+    require_fit(circuit.shape, packed.wires());
     Proved proved;
     Stopwatch watch;
 

@@ -4,7 +4,7 @@ import sys
 import pytest
 from curio import CurioFarm
 from sectors import Requests, make_keys
-from tools import ROOT, run, succeeds
+from tools import BUILD
 
 
 @pytest.fixture(scope="session")
@@ -13,10 +13,8 @@ def requests(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def wire(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("wire")
-    succeeds(run("protoc", f"-I{ROOT}/coordinator/cuzk", f"--python_out={folder}", "proving.proto"))
-    sys.path.append(str(folder))
+def wire():
+    sys.path.append(str(BUILD / "cuzk"))
     return importlib.import_module("proving_pb2")
 
 

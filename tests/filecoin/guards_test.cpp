@@ -54,20 +54,20 @@ TEST_CASE("a registered proof leads to its circuit, and a number of another kind
 
 TEST_CASE("however the adapter ends, the caller gets an error that says how", "[filecoin]") {
   const CircuitEntry& circuit = require_circuit("wpost-2k");
-  CHECK_THROWS_WITH(Adapter("/nonexistent/adapter").split({}), Catch::Contains("which is missing"));
-  CHECK_THROWS_WITH(StandIn("echo no good >&2; exit 1").adapter.split({}), "no good");
-  CHECK_THROWS_WITH(StandIn("printf x").adapter.split({}), Catch::Contains("cut short"));
-  CHECK_THROWS_WITH(StandIn("kill -KILL $$").adapter.split({}), Catch::Contains("was killed by SIGKILL"));
-  CHECK_THROWS_AS(StandIn("exit 101").adapter.synthesise(circuit, {}, {}), HelperCrash);
-  CHECK_THROWS_WITH(StandIn("printf 12345678").adapter.synthesise(circuit, {}, {}),
-                    Catch::Contains("than its buffer holds"));
+  const auto split = [&](const Adapter& adapter) { return adapter.split(circuit, {}); };
+  CHECK_THROWS_WITH(split(Adapter("/nonexistent/adapter")), Catch::Contains("which is missing"));
+  CHECK_THROWS_WITH(split(StandIn("echo no good >&2; exit 1").adapter), "no good");
+  CHECK_THROWS_WITH(split(StandIn("printf x").adapter), Catch::Contains("cut short"));
+  CHECK_THROWS_WITH(split(StandIn("kill -KILL $$").adapter), Catch::Contains("was killed by SIGKILL"));
+  CHECK_THROWS_AS(StandIn("exit 101").adapter.generate(circuit, 1, true), HelperCrash);
 }
 
-TEST_CASE("a synthesis that is stopped kills its adapter", "[filecoin]") {
+TEST_CASE("an extraction that is stopped kills its adapter", "[filecoin]") {
   const std::stop_source stop;
   stop.request_stop();
-  CHECK_THROWS_WITH(StandIn("exec /bin/sleep 600")
-                        .adapter.synthesise(require_circuit("wpost-2k"), {}, {.stop = stop.get_token()}),
+  const StandIn stand_in("exec /bin/sleep 600");
+  OutputFile out(stand_in.folder.path() / "matrices");
+  CHECK_THROWS_WITH(stand_in.adapter.write_matrices(require_circuit("wpost-2k"), out, stop.get_token()),
                     Catch::Contains("SIGKILL"));
 }
 

@@ -1,4 +1,4 @@
-"""Keys and requests for sectors of 2 KiB, and Filecoin's own verdict on a proof."""
+"""Keys and requests for sectors of 2 KiB, generated sectors, and Filecoin's own verdicts."""
 
 import base64
 import hashlib
@@ -6,11 +6,12 @@ import json
 import os
 from pathlib import Path
 
-from tools import BUILD, load, run, succeeds
+from tools import BUILD, DEVICE, ROOT, load, proofmill, run, succeeds
 
 ADAPTER = BUILD / "proofmill-filecoin"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "proofmill"
 KEYS = CACHE / "filecoin-test-keys"
+DATA = ROOT.parent / "shared/data/filecoin"
 BYTES_FIELDS = ("randomness", "comm_r_old", "comm_r_new", "comm_d_new", "vanilla_proof")
 
 
@@ -42,7 +43,7 @@ def make_keys(*circuits):
             continue
         for cut_short in set(KEYS.glob("v28-*")) - {KEYS / name for name in manifest}:
             cut_short.unlink()
-        succeeds(tool("key", circuit) if circuit.startswith(("porep", "snap")) else reference("keys"))
+        succeeds(tool("key", circuit, "cpu") if circuit.startswith(("porep", "snap")) else reference("keys"))
         for key in set(KEYS.glob("v28-*")) - {KEYS / name for name in manifest}:
             with key.open("rb") as file:
                 manifest[key.name] = {"digest": hashlib.file_digest(file, "blake2b").hexdigest()[:32]}
@@ -69,6 +70,30 @@ class Requests:
         result = reference("verify", self.folder / "proof", *map(self.path, names))
         assert result.stdout in ("accepted\n", "refused\n"), result.stderr
         return result.stdout == "accepted\n"
+
+
+def generate(path, circuit, content="data"):
+    path.write_text(succeeds(tool("request", circuit, 7, content)).stdout)
+    return path
+
+
+def our_witnesses(request, **options):
+    flags = "--witnesses-only", "--repeats", 1, "--device", DEVICE, "--json"
+    result = succeeds(proofmill("bench", "filecoin", "--request", request, *flags, **options))
+    return json.loads(result.stdout)["witness_sha256"]
+
+
+def gadgets_witness(request, partition):
+    return succeeds(reference("witness", request, partition)).stdout.strip()
+
+
+def check_generated_sector(folder, circuit, content):
+    """Filecoin's verifier takes it, and the witness of its last partition is the gadgets'."""
+    request = generate(folder / "request.json", circuit, content)
+    assert reference("vanilla", request).stdout == "accepted\n"
+    ours = our_witnesses(request)
+    assert len(set(ours)) == len(ours)
+    assert ours[-1] == gadgets_witness(request, len(ours) - 1)
 
 
 def write_request(path, fields):

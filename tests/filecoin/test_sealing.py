@@ -4,6 +4,8 @@ import pytest
 from farm import until
 from sectors import make_keys
 
+pytestmark = pytest.mark.sealing
+
 
 @pytest.fixture
 def sealing(farm):

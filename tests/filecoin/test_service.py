@@ -158,7 +158,7 @@ def test_a_worker_with_a_damaged_key_fails_the_request_with_the_cause_until_anot
 
 def test_an_adapter_that_aborts_costs_one_request_or_one_attempt(farm, requests, tmp_path):
     adapter = tmp_path / "adapter"
-    abort_once = f'[ "$1" = matrices ] || [ -e "{tmp_path}/$1" ] || {{ : >"{tmp_path}/$1"; kill -ABRT $$; }}'
+    abort_once = f'[ -e "{tmp_path}/$1" ] || {{ : >"{tmp_path}/$1"; kill -ABRT $$; }}'
     adapter.write_text(f'#!/bin/sh\nulimit -c 0\n{abort_once}\nexec "{ADAPTER}" "$@"\n')
     adapter.chmod(0o700)
     farm.serve(adapter=adapter)
@@ -166,7 +166,7 @@ def test_an_adapter_that_aborts_costs_one_request_or_one_attempt(farm, requests,
         farm.prover(name, adapter=adapter)
     assert "was killed by SIGABRT" in farm.failure(farm.prove(requests.fields("wpost-0")))
     assert requests.accept(farm.proof(farm.prove(requests.fields("wpost-0"))), "wpost-0")
-    assert (tmp_path / "witness").exists()
+    assert (tmp_path / "matrices").exists()
 
 
 def test_without_the_adapter_a_request_is_told_how_to_build_it(farm, requests, tmp_path):

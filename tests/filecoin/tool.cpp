@@ -1,26 +1,37 @@
 // Filecoin's parts without a farm, for the tests and for trials. Keys are in FIL_PROOFS_PARAMETER_CACHE, with
 // their manifest.json, and the matrices are kept beside them.
 //
-//   catalogue                    prints each circuit's name, size of sector and key's name
-//   matrices CIRCUIT             extracts and reads the matrices, and prints their counts
-//   key CIRCUIT                  makes a .params and a .vk from a seed; anyone can forge proofs with them
-//   split REQUEST                checks the request, and prints each partition's count of public inputs
-//   abc REQUEST                  prints the SHA-256 of a, of b and of c, for the last partition
-//   prove REQUEST DEVICE PROOF   proves the first partition, and prints each stage's time
+//   catalogue                  prints each circuit's name, size of sector and key's name
+//   matrices CIRCUIT           extracts and reads the matrices, and prints their counts
+//   key CIRCUIT DEVICE         makes a .params and a .vk from a seed, and prints the digest of the .params
+//   prepared-key CIRCUIT FILE  makes the .vk, and the same key as a worker's prepared file, which is smaller
+//   request CIRCUIT SECTOR data|empty   prints a request for a generated sector
+//   split REQUEST              checks the request, and prints each partition's count of public inputs
+//   abc REQUEST                prints the SHA-256 of a, of b and of c, for the last partition
+//   verify VK PROOF INPUTS     prints the proof compressed, if our verifier accepts it
+//
+// Anyone can forge proofs with these keys.
 
 #include <fmt/core.h>
-#include <sys/resource.h>
+#include <openssl/evp.h>
 
 #include <cstdlib>
+#include <filesystem>
 
-#include "base/stopwatch.hpp"
+#include "gpu/primitives.hpp"
 #include "math/ntt/roots.hpp"
+#include "proofs/filecoin/bincode.hpp"
 #include "proofs/filecoin/installation.hpp"
 #include "proofs/filecoin/request.hpp"
+#include "proofs/filecoin/witness/witness.hpp"
+#include "proofs/groth16/bellman/key_reader.hpp"
+#include "proofs/groth16/proof.hpp"
 #include "proofs/groth16/setup.hpp"
+#include "proofs/groth16/verifier.hpp"
 #include "protocol/digest.hpp"
 #include "tests/filecoin/key_writer.hpp"
 #include "worker/device_choice.hpp"
+#include "worker/keys/prepared_key.hpp"
 
 namespace proofmill::filecoin {
 namespace {
@@ -39,18 +50,20 @@ groth16::Circuit matrices_of(const CircuitEntry& circuit) {
 
 struct Split {
   explicit Split(const std::string& path) {
-    const Request request = read_request_file(path);
-    circuit = &circuit_for(request.kind, request.registered_proof);
-    partitions = Adapter("").split(request.encode());
+    const RequestFile request(path);
+    const Request head = decode_head(request.encoded());
+    circuit = &circuit_for(head.kind, head.registered_proof);
+    partitions = Adapter("").split(*circuit, request.encoded());
   }
 
   const CircuitEntry* circuit;
-  std::vector<Partition> partitions;
+  Partitions partitions;
 };
 
 void print_abc(const Split& split) {
   const groth16::Circuit circuit = matrices_of(*split.circuit);
-  const PackedWitness packed = Adapter("").synthesise(*split.circuit, split.partitions.back().payload, {});
+  const auto payload = split.partitions.payload(split.partitions.list.size() - 1);
+  const auto packed = std::get<PackedWitness>(make_witness(*split.circuit, payload, {}));
   std::vector<std::uint32_t> full_before{0};
   for (const WitnessBlock& block : packed.blocks())
     full_before.push_back(full_before.back() + count_bits(block.full));
@@ -67,42 +80,78 @@ void print_abc(const Split& split) {
   }
 }
 
-/// Of this process and the adapter's runs.
-double cpu_seconds() {
-  double seconds = 0;
-  for (const auto who : {RUSAGE_SELF, RUSAGE_CHILDREN}) {
-    rusage usage{};
-    getrusage(who, &usage);
-    for (const timeval& time : {usage.ru_utime, usage.ru_stime})
-      seconds += static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
-  }
-  return seconds;
+std::string quoted_base64(std::span<const std::byte> bytes) {
+  std::string text((bytes.size() + 2) / 3 * 4 + 1, '\0');
+  EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()),
+                  reinterpret_cast<const unsigned char*>(bytes.data()), static_cast<int>(bytes.size()));
+  text.back() = '"';
+  return '"' + text;
 }
 
-void prove(const std::string& request, const std::string& device, const std::string& path) {
+void print_request(const Bytes& encoded) {
+  Decoder in(encoded, "the request");
+  static_cast<void>(in.value<std::uint32_t>());
+  const auto kind = in.value<std::uint32_t>();
+  fmt::print(R"({{"proof_kind": "{}")", wire_kind_names.at(kind));
+  for (const char* name : {"registered_proof", "miner_id"})
+    fmt::print(R"(, "{}": {})", name, in.value<std::uint64_t>());
+  fmt::print(R"(, "partition_index": {})", in.value<std::uint32_t>());
+  for (const char* name : {"randomness", "comm_r_old", "comm_r_new", "comm_d_new"})
+    fmt::print(R"(, "{}": {})", name, quoted_base64(in.list()));
+  std::string proofs;
+  for (auto count = in.value<std::uint64_t>(); count > 0; --count)
+    proofs += quoted_base64(in.list()) + (count > 1 ? ", " : "");
+  const bool is_porep = static_cast<Kind>(kind) == Kind::porep;
+  fmt::print(R"(, "vanilla_proof": {}, "vanilla_proofs": [{}]}})", is_porep ? proofs : R"("")",
+             is_porep ? "" : proofs);
+}
+
+groth16::AnyKey seeded_key(const CircuitEntry& circuit) {
+  return groth16::make_seeded_key(matrices_of(circuit), 1);
+}
+
+void write_key(const CircuitEntry& circuit, const DeviceChoice& device) {
+  groth16::AnyKey key = seeded_key(circuit);
+  if (device.kind == DeviceChoice::Kind::cuda) gpu::expand_key(device.card, key);
+  tell("writing the key");
+  const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> state(EVP_MD_CTX_new(), EVP_MD_CTX_free);
+  EVP_DigestInit_ex(state.get(), EVP_blake2b512(), nullptr);
+  test::BellmanKeyWriter::write(key, folder() + "/" + circuit.key_name(), [&](auto bytes) {
+    EVP_DigestUpdate(state.get(), bytes.data(), bytes.size());
+  });
+  std::array<unsigned char, EVP_MAX_MD_SIZE> hash{};
+  EVP_DigestFinal_ex(state.get(), hash.data(), nullptr);
+  fmt::print("{}\n", to_hex(std::as_bytes(std::span(hash)).first(digest_digits / 2)));
+}
+
+/// A worker takes the file's name, without its ending, for the digest of the .params.
+void write_prepared(const CircuitEntry& circuit, const std::filesystem::path& path) {
+  const groth16::AnyKey key = seeded_key(circuit);
+  test::BellmanKeyWriter::write_vk(key, folder() + "/" + circuit.key_name());
+  tell("writing the key");
   OutputFile out(path);
-  const auto engine = open_engine(DeviceChoice::parse(device).settled(true));
-  fmt::print("on {}\n", engine->name());
-  auto lap = [watch = Stopwatch(), cpu = cpu_seconds()](std::string_view stage) mutable {
-    const double before = std::exchange(cpu, cpu_seconds());
-    fmt::print("{:8} {:8.3f} s {:8.3f} s of CPU\n", stage, watch.lap_ms() / 1000, cpu - before);
-  };
-  const Split split(request);
-  lap("check");
-  const Installation installation{Adapter(""),
-                                  KeyFolder(folder(), read_manifest(folder() + "/manifest.json"))};
-  const auto prover = engine->load(
-      std::make_shared<const groth16::AnyKey>(load_key(installation, *split.circuit, folder(), tell, {})),
-      KeyUse::once);
-  lap("key");
-  const SynthesisContext context{
-      [&](std::size_t bytes) { return WitnessBuffer{engine->witness_allocator()(bytes)}; }};
-  const PackedWitness witness =
-      installation.adapter.synthesise(*split.circuit, split.partitions.front().payload, context);
-  lap("witness");
-  out.write(bellman::compress_proof(prover->prove(witness).proof));
-  lap("proof");
+  write_prepared_key(key, path.stem(), out, {});
   out.commit();
+}
+
+/// The proof's points are given uncompressed. The inputs are 32 bytes each, little-endian.
+void verify(const std::string& vk, const std::string& proof_path, const std::string& inputs_path) {
+  const InputFile points(proof_path);
+  const InputFile inputs(inputs_path);
+  constexpr std::size_t g1_bytes = bellman::point_bytes<Bls12G1>;
+  groth16::Proof<Bls12> proof{};
+  if (points.bytes().size() != 4 * g1_bytes || !bellman::decode_point(points.bytes().data(), proof.a) ||
+      !bellman::decode_point(&points.bytes()[g1_bytes], proof.b) ||
+      !bellman::decode_point(&points.bytes()[3 * g1_bytes], proof.c))
+    throw bad_input(proof_path + " does not hold three points");
+  PublicSignals signals(inputs.bytes().size() / sizeof(U256));
+  std::ranges::copy(inputs.bytes().first(signals.size() * sizeof(U256)),
+                    std::as_writable_bytes(std::span(signals)).begin());
+  const Bytes encoded = proof.encode();
+  const auto fault =
+      groth16::make_verifier(bellman::read_verifying_key(InputFile(vk)))->find_fault(signals, encoded);
+  if (fault) throw Error(ErrorKind::rejected, *fault);
+  fmt::print("{}\n", to_hex(bellman::compress_proof(encoded)));
 }
 
 void run(const std::vector<std::string>& words) {
@@ -117,17 +166,19 @@ void run(const std::vector<std::string>& words) {
     const groth16::Circuit circuit = matrices_of(entry);
     fmt::print("{} constraints; {}, {} and {} terms\n", entry.sizes.rows, circuit.a.terms.size(),
                circuit.b.terms.size(), circuit.c.terms.size());
-  } else if (is("key", 1)) {
-    const CircuitEntry& circuit = require_circuit(words[1]);
-    test::BellmanKeyWriter::write(groth16::make_seeded_key(matrices_of(circuit), 1),
-                                  folder() + "/" + circuit.key_name());
+  } else if (is("key", 2)) {
+    write_key(require_circuit(words[1]), DeviceChoice::parse(words[2]));
+  } else if (is("prepared-key", 2)) {
+    write_prepared(require_circuit(words[1]), words[2]);
+  } else if (is("request", 3)) {
+    print_request(Adapter("").generate(require_circuit(words[1]), std::stoull(words[2]), words[3] == "data"));
   } else if (is("split", 1)) {
     const Split split(words[1]);
-    for (const Partition& partition : split.partitions) fmt::print("{}\n", partition.signals.size());
+    for (const auto& partition : split.partitions.list) fmt::print("{}\n", partition.signals.size());
   } else if (is("abc", 1)) {
     print_abc(Split(words[1]));
-  } else if (is("prove", 3)) {
-    prove(words[1], words[2], words[3]);
+  } else if (is("verify", 3)) {
+    verify(words[1], words[2], words[3]);
   } else {
     throw bad_input("the head of tests/filecoin/tool.cpp lists the commands");
   }

@@ -9,8 +9,10 @@ set(parsers
   coordinator/http/wire/request_reader
   coordinator/timeline/analysis coordinator/timeline/card_analysis coordinator/timeline/event_line
   coordinator/timeline/log coordinator/timeline/log_reader
-  proofs/file_kind proofs/json_document proofs/packed_witness
-  proofs/filecoin/json_files proofs/filecoin/matrices proofs/filecoin/request
+  proofs/file_kind proofs/json_document proofs/long_json proofs/packed_witness
+  proofs/filecoin/manifest proofs/filecoin/matrices proofs/filecoin/request proofs/filecoin/request_json
+  proofs/filecoin/witness/post proofs/filecoin/witness/vanilla_reader proofs/filecoin/witness/wire_writer
+  proofs/filecoin/witness/witness
   proofs/gkr/builder proofs/gkr/keccak/messages proofs/gkr/partition proofs/gkr/proof_file
   proofs/gkr/expander/cross_layer
   proofs/gkr/expander/circuit_reader proofs/gkr/expander/cursor proofs/gkr/expander/witness_reader

@@ -106,9 +106,14 @@ void read_multipart(Input input) {
 
 void read_filecoin_request(Input input) {
   if (accepts([&] { (void)filecoin::decode_head(input); })) return;
-  const filecoin::Request request = filecoin::parse_request(input, "the request");
-  require(filecoin::decode_head(request.encode()).registered_proof == request.registered_proof,
-          "a request's head comes back as it was written");
+  Bytes encoded;
+  const std::uint64_t size =
+      filecoin::encode_request_json(input, "the request", [&](std::uint64_t at, Input bytes) {
+        encoded.resize(std::max(encoded.size(), at + bytes.size()));
+        std::ranges::copy(bytes, &encoded[at]);
+      });
+  require(size == encoded.size() && accepts([&] { (void)filecoin::decode_head(encoded); }),
+          "an encoded request has its stated size, and a head that can be read");
 }
 
 void read_timeline(Input input) {

@@ -38,6 +38,14 @@ TEST_CASE("the scratch reserved for a dense witness serves every mix of ones and
   }
 }
 
+TEST_CASE("the affine kernel's grid is one wave of the blocks that the card really runs", "[gpu]") {
+  const auto blocks = [](const GroupTraits& group) {
+    return affine_threads(group, small_card, std::size_t{1} << 26) / affine_block_threads;
+  };
+  CHECK(blocks({96}) == 6 * small_card.multiprocessors);
+  CHECK(blocks({.point_bytes = 96, .affine_occupancy = 5}) == 5 * small_card.multiprocessors);
+}
+
 TEST_CASE("windows widen with the size, and again over a table", "[gpu]") {
   const auto width = [](unsigned log_size) {
     return plan_msm(bls_g1(1U << log_size), large_card, 30 * gib, {}).windows.max_width();

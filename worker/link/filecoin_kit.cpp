@@ -3,9 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <mutex>
 
 #include "base/log.hpp"
+#include "base/scope_exit.hpp"
+#include "base/text.hpp"
 #include "proofs/filecoin/request.hpp"
+#include "proofs/filecoin/witness/witness.hpp"
 #include "proofs/groth16/key.hpp"
 #include "worker/link/link_options.hpp"
 #include "worker/link/spooled_input.hpp"
@@ -50,15 +54,27 @@ class Key final : public CircuitSource {
 
   [[nodiscard]] std::shared_ptr<const HostKey> read_key() const override {
     const Teller tell = [](const std::string& line) { log_at(LogLevel::info, {}, "{}", line); };
+    const auto show = [this](std::optional<LoadProgress> progress) {
+      const std::scoped_lock lock(mutex_);
+      progress_ = std::move(progress);
+    };
+    const ScopeExit end([&] { show(std::nullopt); });
     return host_key(load_key(context_->installation, context_->circuit,
-                             context_->supply.options().data_folder + "/filecoin", tell,
+                             context_->supply.options().data_folder + "/filecoin", {tell, show},
                              context_->supply.closing()));
+  }
+
+  [[nodiscard]] std::optional<LoadProgress> progress() const override {
+    const std::scoped_lock lock(mutex_);
+    return progress_;
   }
 
  private:
   std::shared_ptr<const Context> context_;
   bool agrees_ = false;
   CircuitFacts facts_;
+  mutable std::mutex mutex_;
+  mutable std::optional<LoadProgress> progress_;
 };
 
 class PartitionInput final : public WitnessSource {
@@ -69,25 +85,21 @@ class PartitionInput final : public WitnessSource {
   [[nodiscard]] bool is_remote() const override { return true; }
 
   void fetch(const std::stop_token& stop) const override {
-    context_->installation.adapter.require();
     if (assignment_.input.size > max_request_bytes)
-      throw bad_input(assignment_.input.name + " is larger than 256 MiB");
+      throw bad_input(assignment_.input.name + " is larger than " + format_bytes(max_request_bytes));
     payload_ = std::make_unique<SpooledInput>(context_->supply, assignment_, stop);
   }
 
-  // The adapter streams a witness, but for the 64 sectors of a PoSt that it makes at once. The payload is
-  // held by both processes, and then decoded twice over.
   [[nodiscard]] SynthesisNeeds needs() const override {
     const CircuitEntry& circuit = context_->circuit;
-    const std::size_t input_bytes = 8 * assignment_.input.size;
-    return {circuit.witness_bytes(),
-            64 * mib + std::min(2 * circuit.witness_bytes(), 256 * mib) + input_bytes, input_bytes};
+    const std::size_t input_bytes = assignment_.input.size;
+    return {circuit.witness_bytes(), witness_working_bytes(circuit) + input_bytes, input_bytes};
   }
 
   [[nodiscard]] Synthesised synthesise(const SynthesisContext& context) const override {
     Bytes payload(assignment_.input.size);
     payload_->read(0, payload);
-    return {context_->installation.adapter.synthesise(context_->circuit, payload, context)};
+    return {make_witness(context_->circuit, payload, context)};
   }
 
  private:

@@ -24,9 +24,15 @@ void Pipeline::start(Attempt attempt, PoolBuffer buffer, TimePoint now) {
   attempt.synthesis_start = now;
   keeper_->synthesis_started(attempt.work.attempt, key.id, now);
 
-  SynthesisOrder order{std::move(attempt.input), most_bytes,
-                       std::min(key.buffer_bytes, buffer_size_for(most_bytes)), pool_->maker(),
-                       attempt.stop.get_token()};
+  const bool takes_outline = std::ranges::all_of(key.placements, [](const Placement& placement) {
+    return !placement.prover || placement.prover->takes_outline();
+  });
+  SynthesisOrder order{std::move(attempt.input),
+                       most_bytes,
+                       std::min(key.buffer_bytes, buffer_size_for(most_bytes)),
+                       pool_->maker(),
+                       attempt.stop.get_token(),
+                       takes_outline};
   const auto cargo = std::make_shared<Cargo>(Cargo{.buffer = std::move(buffer)});
   flights_.emplace(ticket,
                    Flight{std::move(attempt), cargo, bytes, Stage::synthesis, context_->disturbances.mark()});

@@ -25,7 +25,7 @@ void synthesise(const SynthesisOrder& order, Cargo& cargo) {
 
   cargo.start = steady_now();
   try {
-    Synthesised made = order.input->synthesise({lend, order.stop});
+    Synthesised made = order.input->synthesise({lend, order.stop, order.takes_outline});
     cargo.witness = std::move(made.witness);
     cargo.warm_up |= made.warm_up;
   } catch (...) {
@@ -43,6 +43,7 @@ void prove(const ProofOrder& order, Cargo& cargo) {
     cargo.end = steady_now();
     if (const auto* packed = std::get_if<PackedWitness>(&witness))
       cargo.signals = packed->public_signals(order.public_signals);
+    if (const auto* outlined = std::get_if<OutlinedWitness>(&witness)) cargo.signals = outlined->signals;
     cargo.witness_bytes = std::visit([](const auto& typed) { return typed.bytes().size(); }, witness);
   } catch (...) {
     cargo.failure = input_failure();

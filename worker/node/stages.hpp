@@ -34,6 +34,7 @@ struct SynthesisOrder {
   std::size_t usual_bytes;  ///< A new buffer is no smaller, so that it will serve again.
   std::shared_ptr<BufferMaker> maker;
   std::stop_token stop;
+  bool takes_outline = false;
 };
 
 /// Leaves the witness in the cargo's buffer, which it replaces if that is too small.

@@ -1,35 +1,104 @@
-//! The vectors a, b and c that bellperson's prover would transform. It keeps its own private, so this evaluates each
-//! constraint as it does, with its `LinearCombination::eval`, on the circuit that `filecoin-proofs` would give it.
+//! What bellperson's gadgets make of a partition: its witness, and the vectors a, b and c that bellperson's prover
+//! would transform. The circuit is the one that `filecoin-proofs` would give that prover.
 
 use anyhow::Result;
 use bellperson::{Circuit, ConstraintSystem, Index, LinearCombination, SynthesisError, Variable};
 use blstrs::Scalar as Fr;
 use ff::Field;
-use filecoin_proofs::parameters::{public_params, window_post_public_params, winning_post_public_params};
-use filecoin_proofs::{single_partition_vanilla_proofs, DefaultPieceHasher, SectorUpdateConfig};
+use filecoin_proofs::DefaultPieceHasher;
+use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 use storage_proofs_core::compound_proof::CompoundProof;
-use storage_proofs_porep::stacked::{self, StackedCompound};
-use storage_proofs_post::fallback::{self, FallbackPoStCompound};
-use storage_proofs_update::{self as update, EmptySectorUpdateCompound};
+use storage_proofs_porep::stacked::StackedCompound;
+use storage_proofs_post::fallback::{FallbackPoStCompound, Sector};
+use storage_proofs_update::EmptySectorUpdateCompound;
 
-use crate::request::{bytes, porep_config, post_config, Kind, Request, Tree, PROVER_ID};
+use crate::request::{Kind, Request, Shape};
+use crate::vanilla;
 
 type Sum = LinearCombination<Fr>;
 
 #[derive(Default)]
-struct Evaluator {
+pub struct Evaluator {
     inputs: Vec<Fr>,
     auxiliaries: Vec<Fr>,
-    hashes: [Sha256; 3],
+    /// Of a, b and c, if they are wanted.
+    hashes: Option<[Sha256; 3]>,
 }
 
 impl Evaluator {
+    pub fn new(with_vectors: bool) -> Self {
+        Self { inputs: vec![Fr::ONE], auxiliaries: vec![], hashes: with_vectors.then(Default::default) }
+    }
+
     #[inline(never)]
     fn add(&mut self, sums: [Sum; 3]) {
-        for (hash, sum) in self.hashes.iter_mut().zip(sums) {
+        for (hash, sum) in self.hashes.iter_mut().flatten().zip(sums) {
             hash.update(sum.eval(&self.inputs, &self.auxiliaries).to_bytes_le());
         }
+    }
+
+    pub fn print_vector_digests(mut self) {
+        for i in 0..self.inputs.len() {
+            self.add([Sum::from_variable(Variable(Index::Input(i))), Sum::zero(), Sum::zero()]);
+        }
+        self.hashes.into_iter().flatten().for_each(|hash| println!("{:x}", hash.finalize()));
+    }
+
+    /// Of the witness as `proofs/packed_witness.hpp` packs it.
+    pub fn print_witness_digest(mut self) {
+        self.auxiliaries.splice(0..0, self.inputs);
+        let wires = self.auxiliaries;
+        let is_listed = |value: &Fr| *value != Fr::ZERO && *value != Fr::ONE;
+        let mut hash = Sha256::new();
+        for block in wires.chunks(64) {
+            let mask = |has: &dyn Fn(&Fr) -> bool| block.iter().rev().fold(0, |mask, x| mask << 1 | u64::from(has(x)));
+            hash.update(mask(&|value| *value == Fr::ONE).to_le_bytes());
+            hash.update(mask(&is_listed).to_le_bytes());
+        }
+        wires.iter().filter(|value| is_listed(value)).for_each(|value| hash.update(value.to_bytes_le()));
+        println!("{:x}", hash.finalize());
+    }
+
+    /// A PoSt's circuit is its sectors in a row. A witness needs no wire's number, so they can run side by side.
+    fn run_sectors<Tree: Shape>(&mut self, sectors: &[Sector<Tree>]) -> Result<(), SynthesisError> {
+        for some in sectors.chunks(64) {
+            let run = |sector: &Sector<Tree>| {
+                let mut part = Self::new(false);
+                sector.synthesize(&mut part).map(|()| part)
+            };
+            for part in some.par_iter().map(run).collect::<Result<Vec<_>, _>>()? {
+                self.inputs.extend(&part.inputs[1..]);
+                self.auxiliaries.extend(part.auxiliaries);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn run<Tree: Shape>(&mut self, request: &Request, k: usize) -> Result<()> {
+        match request.proof_kind {
+            Kind::PorepSealCommit => {
+                let (parameters, inputs, proofs) = vanilla::porep::<Tree>(request)?;
+                StackedCompound::<Tree, DefaultPieceHasher>::circuit(&inputs, (), &proofs[k], &parameters, Some(k))?
+                    .synthesize(self)?;
+            }
+            Kind::SnapDealsUpdate => {
+                let (parameters, inputs, proof) = vanilla::snap::<Tree>(request, k)?;
+                EmptySectorUpdateCompound::<Tree>::circuit(&inputs, (), &proof, &parameters, Some(k))?
+                    .synthesize(self)?;
+            }
+            Kind::WindowPostPartition | Kind::WinningPost => {
+                let (parameters, inputs, proof) = vanilla::post::<Tree>(request)?;
+                let circuit =
+                    FallbackPoStCompound::<Tree>::circuit(&inputs, Default::default(), &proof, &parameters, Some(0))?;
+                if circuit.sectors.len() > 100 && self.hashes.is_none() {
+                    self.run_sectors(&circuit.sectors)?;
+                } else {
+                    circuit.synthesize(self)?;
+                }
+            }
+        }
+        Ok(())
     }
 }
 
@@ -58,7 +127,9 @@ impl ConstraintSystem<Fr> for Evaluator {
         LB: FnOnce(Sum) -> Sum,
         LC: FnOnce(Sum) -> Sum,
     {
-        self.add([a(Sum::zero()), b(Sum::zero()), c(Sum::zero())]);
+        if self.hashes.is_some() {
+            self.add([a(Sum::zero()), b(Sum::zero()), c(Sum::zero())]);
+        }
     }
 
     fn push_namespace<NR, N>(&mut self, _: N) {}
@@ -68,68 +139,4 @@ impl ConstraintSystem<Fr> for Evaluator {
     fn get_root(&mut self) -> &mut Self {
         self
     }
-}
-
-fn porep(request: &Request, evaluator: &mut Evaluator) -> Result<()> {
-    let (_, output) = request.phase1_output()?;
-    let tau = Some(stacked::Tau { comm_d: output.comm_d.into(), comm_r: output.comm_r.into() });
-    let inputs = stacked::PublicInputs { replica_id: output.replica_id, tau, seed: Some(output.seed), k: None };
-    let parameters = public_params::<Tree>(&porep_config(request.registered_proof))?;
-    let k = output.vanilla_proofs.len() - 1;
-    let circuit = StackedCompound::<Tree, DefaultPieceHasher>::circuit(
-        &inputs,
-        (),
-        &output.vanilla_proofs[k],
-        &parameters,
-        Some(k),
-    )?;
-    Ok(circuit.synthesize(evaluator)?)
-}
-
-fn snap(request: &Request, evaluator: &mut Evaluator) -> Result<()> {
-    let [old, new, data] = request.commitments();
-    let h = SectorUpdateConfig::from_porep_config(&porep_config(5)).h;
-    let inputs =
-        update::PublicInputs { k: 0, comm_r_old: old.into(), comm_r_new: new.into(), comm_d_new: data.into(), h };
-    let vanilla = bincode::deserialize(&bytes(&request.vanilla_proofs[0]))?;
-    let parameters = update::PublicParams::from_sector_size(2048);
-    Ok(EmptySectorUpdateCompound::<Tree>::circuit(&inputs, (), &vanilla, &parameters, Some(0))?
-        .synthesize(evaluator)?)
-}
-
-fn post(request: &Request, evaluator: &mut Evaluator) -> Result<()> {
-    let config = post_config(request.registered_proof);
-    let parameters = match request.proof_kind {
-        Kind::WinningPost => winning_post_public_params::<Tree>(&config)?,
-        _ => window_post_public_params::<Tree>(&config)?,
-    };
-    let proofs = request.post_proofs();
-    let inputs = fallback::PublicInputs {
-        randomness: request.randomness().into(),
-        prover_id: PROVER_ID.into(),
-        sectors: proofs
-            .iter()
-            .map(|proof| fallback::PublicSector { id: proof.sector_id, comm_r: proof.comm_r })
-            .collect(),
-        k: Some(request.partition_index as usize),
-    };
-    let vanilla = single_partition_vanilla_proofs(&config, &parameters, &inputs, &proofs)?;
-    let circuit = FallbackPoStCompound::<Tree>::circuit(&inputs, Default::default(), &vanilla, &parameters, Some(0))?;
-    Ok(circuit.synthesize(evaluator)?)
-}
-
-pub fn print_digests(request: &Request) -> Result<()> {
-    let mut evaluator = Evaluator { inputs: vec![Fr::ONE], ..Evaluator::default() };
-    match request.proof_kind {
-        Kind::PorepSealCommit => porep(request, &mut evaluator)?,
-        Kind::SnapDealsUpdate => snap(request, &mut evaluator)?,
-        Kind::WindowPostPartition | Kind::WinningPost => post(request, &mut evaluator)?,
-    }
-    for i in 0..evaluator.inputs.len() {
-        evaluator.add([Sum::from_variable(Variable(Index::Input(i))), Sum::zero(), Sum::zero()]);
-    }
-    for hash in evaluator.hashes {
-        println!("{:x}", hash.finalize());
-    }
-    Ok(())
 }

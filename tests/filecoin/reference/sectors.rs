@@ -10,8 +10,12 @@ use rand::{rngs::StdRng, RngCore, SeedableRng};
 use serde_json::json;
 use storage_proofs_core::{api_version::ApiFeature, sector::SectorId};
 
-use crate::request::{porep_config, post_config, Kind, Request, Tree, MINER, PROVER_ID};
+use crate::request::{porep_config, post_config, prover_id, Kind, Request};
 
+type Tree = SectorShape2KiB;
+
+const MINER: u64 = 1000;
+const PROVER_ID: [u8; 32] = prover_id(MINER);
 const TICKET: [u8; 32] = [1; 32];
 const SEED: [u8; 32] = [2; 32];
 const RANDOMNESS: [u8; 32] = [3; 32];

@@ -2,7 +2,6 @@
 //! circuit. `proofs/filecoin/matrices.hpp` describes the file.
 
 use std::collections::HashMap;
-use std::fs::File;
 use std::hash::{BuildHasherDefault, Hasher};
 use std::io::{self, Write};
 
@@ -56,7 +55,7 @@ impl Dictionary {
 
 /// Takes the rows of A, B and C in turn.
 struct ChunkWriter {
-    file: File,
+    file: Box<dyn Write + Send>,
     /// A constraint system cannot return an error, so the first is kept for the end.
     outcome: io::Result<()>,
     rows: u64,
@@ -102,6 +101,28 @@ impl ChunkWriter {
     }
 }
 
+#[derive(Clone, Copy)]
+pub struct Counts {
+    inputs: usize,
+    auxiliaries: usize,
+    bits: usize,
+    /// Of all three matrices.
+    rows: u64,
+}
+
+impl Counts {
+    /// A circuit starts with the constant one.
+    pub const START: Self = Self { inputs: 1, auxiliaries: 0, bits: 0, rows: 0 };
+}
+
+/// The rows that come after a circuit's head, kept to be written again. A PoRep's challenge has 40 million terms.
+struct Part {
+    head: Counts,
+    row_lengths: Vec<u32>,
+    /// An input i is 2i, and an auxiliary wire i is 2i + 1.
+    terms: Vec<(u32, u32)>,
+}
+
 pub struct Recorder {
     writer: ChunkWriter,
     dictionary: Dictionary,
@@ -109,13 +130,13 @@ pub struct Recorder {
     auxiliaries: usize,
     bits: usize,
     row: Vec<Term>,
-    kept: Option<Vec<Vec<Term>>>,
+    part: Option<Part>,
 }
 
 impl Recorder {
-    pub fn new(file: File) -> Self {
+    pub fn new(file: impl Write + Send + 'static) -> Self {
         let mut writer = ChunkWriter {
-            file,
+            file: Box::new(file),
             outcome: Ok(()),
             rows: 0,
             chunk: vec![],
@@ -128,29 +149,50 @@ impl Recorder {
         let mut dictionary = Dictionary::default();
         dictionary.place(&Fr::ONE);
         dictionary.place(&-Fr::ONE);
-        Self { writer, dictionary, inputs: 1, auxiliaries: 0, bits: 0, row: vec![], kept: None }
+        Self { writer, dictionary, inputs: 1, auxiliaries: 0, bits: 0, row: vec![], part: None }
     }
 
-    /// Records a whole circuit that is `copies` of `part` in a row, and runs `part` only once.
-    pub fn record_copies(&mut self, part: impl Circuit<Fr>, copies: usize) -> Result<(), SynthesisError> {
-        self.kept = Some(Vec::new());
-        part.synthesize(self)?;
+    pub fn measure(circuit: impl Circuit<Fr>) -> Result<Counts, SynthesisError> {
+        let mut recorder = Self::new(io::sink());
+        circuit.synthesize(&mut recorder)?;
+        let Self { inputs, auxiliaries, bits, writer, .. } = recorder;
+        Ok(Counts { inputs, auxiliaries, bits, rows: writer.rows })
+    }
+
+    /// Records a circuit that is a head and then `copies` of a part, which share only the head's wires. It runs
+    /// `with_one`, which has the head and one copy.
+    pub fn record_copies(
+        &mut self,
+        head: Counts,
+        with_one: impl Circuit<Fr>,
+        copies: usize,
+    ) -> Result<(), SynthesisError> {
+        self.part = Some(Part { head, row_lengths: vec![], terms: vec![] });
+        with_one.synthesize(self)?;
         self.repeat(copies);
         Ok(())
     }
 
     fn repeat(&mut self, copies: usize) {
-        let rows = self.kept.take().unwrap_or_default();
-        let (inputs, auxiliaries) = (self.inputs - 1, self.auxiliaries);
+        let Some(Part { head, row_lengths, terms }) = self.part.take() else { return };
+        let (inputs, auxiliaries) = (self.inputs - head.inputs, self.auxiliaries - head.auxiliaries);
         for copy in 1..copies {
-            let shift = |&(wire, coefficient): &Term| match wire {
-                Index::Input(0) => (wire, coefficient),
-                Index::Input(i) => (Index::Input(i + copy * inputs), coefficient),
-                Index::Aux(i) => (Index::Aux(i + copy * auxiliaries), coefficient),
+            let shift = |&(code, coefficient): &(u32, u32)| {
+                let moved = |i, first, count| if i < first { i } else { i + copy * count };
+                let wire = match (code % 2, code as usize / 2) {
+                    (0, i) => Index::Input(moved(i, head.inputs, inputs)),
+                    (_, i) => Index::Aux(moved(i, head.auxiliaries, auxiliaries)),
+                };
+                (wire, coefficient)
             };
-            rows.iter().for_each(|row| self.writer.add(row.iter().map(shift)));
+            let mut rest = terms.iter();
+            for &length in &row_lengths {
+                self.writer.add(rest.by_ref().take(length as usize).map(shift));
+            }
         }
-        (self.inputs, self.auxiliaries, self.bits) = (1 + copies * inputs, copies * auxiliaries, copies * self.bits);
+        self.inputs += (copies - 1) * inputs;
+        self.auxiliaries += (copies - 1) * auxiliaries;
+        self.bits += (copies - 1) * (self.bits - head.bits);
     }
 
     #[inline(never)]
@@ -161,8 +203,12 @@ impl Recorder {
             self.row.push((variable.0, place));
         }
         self.writer.add(self.row.iter().copied());
-        if let Some(kept) = &mut self.kept {
-            kept.push(self.row.clone());
+        if let Some(part) = self.part.as_mut().filter(|part| self.writer.rows > part.head.rows) {
+            part.row_lengths.push(self.row.len() as u32);
+            part.terms.extend(self.row.iter().map(|&(wire, coefficient)| match wire {
+                Index::Input(i) => (2 * i as u32, coefficient),
+                Index::Aux(i) => (2 * i as u32 + 1, coefficient),
+            }));
         }
     }
 

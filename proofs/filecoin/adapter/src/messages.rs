@@ -1,6 +1,7 @@
 //! What passes between Proofmill and this program, in bincode: little-endian, with a u64 before each list.
 
 use std::fmt;
+use std::io::{self, Write};
 
 use anyhow::{anyhow, Result};
 use blstrs::Scalar as Fr;
@@ -14,7 +15,7 @@ pub const VERSION: u32 = 1;
 /// A field element as a plain little-endian integer.
 pub type Signal = [u8; 32];
 
-#[derive(Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Request<'a> {
     pub version: u32,
     pub kind: Kind,
@@ -28,33 +29,35 @@ pub struct Request<'a> {
     pub vanilla_proofs: Vec<&'a [u8]>,
 }
 
-impl Request<'_> {
-    /// The miner's id in unsigned LEB128.
-    pub fn prover_id(&self) -> [u8; 32] {
-        let mut bytes = Vec::new();
-        push_leb128(&mut bytes, self.miner_id);
-        std::array::from_fn(|i| bytes.get(i).copied().unwrap_or(0))
-    }
+/// The miner's id in unsigned LEB128.
+pub fn prover_id(miner_id: u64) -> [u8; 32] {
+    let mut bytes = Vec::new();
+    push_leb128(&mut bytes, miner_id);
+    std::array::from_fn(|i| bytes.get(i).copied().unwrap_or(0))
 }
 
-/// All that a node needs for one witness.
-#[derive(Serialize, Deserialize)]
-pub struct Payload<'a> {
-    pub version: u32,
-    pub signals: Vec<Signal>,
-    pub secrets: &'a [u8],
-}
-
-#[derive(Serialize)]
+/// Its vanilla proof has the right types, and Proofmill checks its hashes.
 pub struct Partition {
-    signals: Vec<Signal>,
+    /// What an error calls the vanilla proof.
+    subject: String,
+    /// All that a node needs for the witness: the version, the public inputs and the vanilla proof.
     payload: Vec<u8>,
 }
 
 impl Partition {
-    pub fn new(inputs: &[Fr], secrets: &[u8]) -> Result<Self> {
-        let payload = Payload { version: VERSION, signals: inputs.iter().map(Fr::to_bytes_le).collect(), secrets };
-        Ok(Self { payload: bincode::serialize(&payload)?, signals: payload.signals })
+    pub fn new(subject: String, inputs: &[Fr], vanilla_proof: &impl Serialize) -> Result<Self> {
+        let signals: Vec<Signal> = inputs.iter().map(Fr::to_bytes_le).collect();
+        let payload = (VERSION, signals, bincode::serialized_size(vanilla_proof)?, vanilla_proof);
+        Ok(Self { subject, payload: bincode::serialize(&payload)? })
+    }
+
+    pub fn write_all(partitions: &[Self], mut output: impl Write) -> io::Result<()> {
+        output.write_all(&(partitions.len() as u64).to_le_bytes())?;
+        for list in partitions.iter().flat_map(|partition| [partition.subject.as_bytes(), &partition.payload]) {
+            output.write_all(&(list.len() as u64).to_le_bytes())?;
+            output.write_all(list)?;
+        }
+        Ok(())
     }
 }
 

@@ -5,14 +5,14 @@ use filecoin_proofs::{
     MerkleTreeTrait, PoRepConfig, PoStConfig, PoStType, SectorSize, TreeRHasher, PUBLISHED_SECTOR_SIZES,
     WINDOW_POST_CHALLENGE_COUNT, WINDOW_POST_SECTOR_COUNT, WINNING_POST_CHALLENGE_COUNT, WINNING_POST_SECTOR_COUNT,
 };
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use storage_proofs_core::api_version::{ApiFeature, ApiVersion};
 
 /// A sector's shape of tree.
 pub trait Shape: 'static + MerkleTreeTrait<Hasher = TreeRHasher> {}
 impl<T: 'static + MerkleTreeTrait<Hasher = TreeRHasher>> Shape for T {}
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Kind {
     PoRep,
     Snap,
@@ -51,6 +51,12 @@ impl Registered {
         };
         let size = PUBLISHED_SECTOR_SIZES.iter().position(|size| size.to_string() == sector_bytes);
         Self::new(kind, first + size.ok_or_else(|| anyhow!("{sector_bytes} is not a size of sector"))? as u64)
+    }
+
+    /// From the first variant to the interactive one that the chain takes today.
+    pub fn current(self) -> Self {
+        let has_second = matches!(self.kind, Kind::PoRep | Kind::WindowPoSt);
+        Self { number: self.number + if has_second { SIZES } else { 0 }, ..self }
     }
 
     pub fn sector_bytes(self) -> u64 {

@@ -1,17 +1,15 @@
 //! SnapDeals: the proof that an empty sector was updated with data.
 
-use anyhow::{bail, ensure, Result};
+use anyhow::{ensure, Result};
 use bellpepper_core::Circuit;
-use storage_proofs_core::{compound_proof::CompoundProof, parameter_cache::CacheableParameters, proof::ProofScheme};
+use memmap2::Mmap;
+use storage_proofs_core::{compound_proof::CompoundProof, parameter_cache::CacheableParameters};
 use storage_proofs_update::constants::h_default;
-use storage_proofs_update::{
-    EmptySectorUpdate, EmptySectorUpdateCompound as Compound, PartitionProof, PublicInputs, PublicParams,
-};
+use storage_proofs_update::{EmptySectorUpdateCompound as Compound, PartitionProof, PublicInputs, PublicParams};
 
 use crate::matrices::Recorder;
-use crate::messages::{commitment, decode, Invalid, Partition, Request};
+use crate::messages::{commitment, decode, Partition, Request};
 use crate::registry::{Registered, Shape};
-use crate::witness::{Packer, Values};
 
 /// The partition's index, then comm_r_old, comm_r_new and comm_d_new.
 type Statement<'a> = (usize, [&'a [u8]; 3]);
@@ -33,30 +31,19 @@ fn public_inputs(
     })
 }
 
-pub fn split<Tree: Shape>(proof: Registered, request: &Request) -> Result<Vec<Partition>> {
+pub fn split<Tree: Shape>(proof: Registered, request: &Request, _: &Mmap) -> Result<Vec<Partition>> {
     let parameters = parameters(proof);
     let (given, expected) = (request.vanilla_proofs.len(), parameters.partition_count);
     ensure!(given == expected, "the update has {given} vanilla proofs, and a sector of this size takes {expected}");
     let partition = |(k, bytes): (usize, &&[u8])| {
         let statement = (k, [request.comm_r_old, request.comm_r_new, request.comm_d_new]);
         let inputs = public_inputs(&parameters, statement)?;
-        let vanilla: PartitionProof<Tree> = decode(bytes, &format!("vanilla proof {k}"))?;
-        if !EmptySectorUpdate::<Tree>::verify(&parameters, &inputs, &vanilla)? {
-            bail!(Invalid(format!("vanilla proof {k} is invalid for these commitments")));
-        }
+        let subject = format!("vanilla proof {k}");
+        decode::<PartitionProof<Tree>>(bytes, &subject)?;
         let signals = Compound::<Tree>::generate_public_inputs(&inputs, &parameters, Some(k))?;
-        Partition::new(&signals, &bincode::serialize(&(statement, bytes))?)
+        Partition::new(subject, &signals, &(statement, bytes))
     };
     request.vanilla_proofs.iter().enumerate().map(partition).collect()
-}
-
-pub fn witness<Tree: Shape>(proof: Registered, secrets: &[u8], packer: &mut Packer) -> Result<()> {
-    let (statement, bytes): (Statement, &[u8]) = decode(secrets, "the partition")?;
-    let vanilla: PartitionProof<Tree> = decode(bytes, "the partition")?;
-    let parameters = parameters(proof);
-    let inputs = public_inputs(&parameters, statement)?;
-    let circuit = Compound::<Tree>::circuit(&inputs, (), &vanilla, &parameters, Some(inputs.k))?;
-    Ok(circuit.synthesize(&mut Values::new(packer))?)
 }
 
 pub fn record<Tree: Shape>(proof: Registered, recorder: &mut Recorder) -> Result<()> {

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include "proofs/poseidon/permutation.hpp"
+
+namespace proofmill::poseidon {
+
+/// A constant that is added is stored as a plain integer, and one that multiplies in Montgomery form.
+struct Constant {
+  Bls12Fr value;
+  bool multiplies;
+};
+
+/// The constants of all four hashes, where `first_constant` and `first_randomness_constant` say. The first
+/// call derives them, in some tens of milliseconds.
+[[nodiscard]] const std::vector<Constant>& derived_constants();
+
+/// The same as ScalarMath reads them.
+[[nodiscard]] const std::vector<Bls12Fr>& scalar_constants();
+
+}  // namespace proofmill::poseidon
