@@ -1,5 +1,7 @@
 #pragma once
 
+#include <filesystem>
+
 #include "worker/card_check.hpp"
 
 namespace proofmill::cli {
@@ -8,11 +10,18 @@ using Findings = std::vector<Finding>;
 
 [[nodiscard]] Finding check_locked_memory(bool has_cards);
 
+/// The folder, or else the nearest one above it that exists.
+[[nodiscard]] std::filesystem::path nearest_existing(const std::string& folder);
+
 /// Whether the folder can be written, or made, and has room. `wanted_bytes` is what may be put there.
 [[nodiscard]] Finding check_disk(const std::string& folder, std::uint64_t wanted_bytes);
 
 /// A config of any role, with the disk, the certificates and the coordinator that it names. It changes
 /// nothing.
 [[nodiscard]] Findings check_config(const std::string& path);
+
+/// Which of Filecoin's circuits a worker with this config can prove, or one with the defaults if there is no
+/// config. Nothing for a config of another role.
+[[nodiscard]] Findings check_filecoin_circuits(const std::string& config_path);
 
 }  // namespace proofmill::cli

@@ -30,10 +30,15 @@ Finding check_locked_memory(bool has_cards) {
           "container"};
 }
 
-Finding check_disk(const std::string& folder, std::uint64_t wanted_bytes) {
+fs::path nearest_existing(const std::string& folder) {
   std::error_code error;
   fs::path nearest = fs::absolute(folder);
   while (!fs::exists(nearest, error) && nearest.has_relative_path()) nearest = nearest.parent_path();
+  return nearest;
+}
+
+Finding check_disk(const std::string& folder, std::uint64_t wanted_bytes) {
+  const fs::path nearest = nearest_existing(folder);
   if (access((nearest / ".").c_str(), W_OK | X_OK) != 0) {
     return {"disk", failure, file_error("write in", nearest).what(),
             "run this as the farm's user, give that user the folder, or name another"};

@@ -8,7 +8,6 @@
 #include "worker/link/link_options.hpp"
 
 namespace proofmill::cli {
-namespace {
 
 filecoin::Installation read_installation(const ConfigFile& file) {
   const std::optional<Settings> table = file.settings.table("filecoin");
@@ -22,8 +21,6 @@ filecoin::Installation read_installation(const ConfigFile& file) {
           {path_of("parameter_cache"),
            manifest.empty() ? filecoin::published_digests() : filecoin::read_manifest(manifest)}};
 }
-
-}  // namespace
 
 void add_filecoin(const ConfigFile& file, CoordinatorOptions& options) {
   options.ledger.systems[System::filecoin] = filecoin::make_system(read_installation(file));

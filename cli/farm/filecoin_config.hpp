@@ -2,6 +2,8 @@
 
 // The tables [filecoin] and [cuzk] of a config.
 
+#include "proofs/filecoin/installation.hpp"
+
 namespace proofmill {
 
 struct LinkOptions;
@@ -10,6 +12,8 @@ struct CoordinatorOptions;
 namespace cli {
 
 struct ConfigFile;
+
+[[nodiscard]] filecoin::Installation read_installation(const ConfigFile& file);
 
 void add_filecoin(const ConfigFile& file, CoordinatorOptions& options);
 void add_filecoin(const ConfigFile& file, LinkOptions& options);

@@ -1,11 +1,12 @@
 """Curio's service on a farm of real processes, with the two kinds of PoSt."""
 
+import json
 import shutil
 import stat
 
 import grpc
 import pytest
-from curio import set_table
+from curio import installation, set_table
 from farm import until
 from sectors import ADAPTER, KEYS, catalogue, flipped, write_request
 from tools import fails, proofmill, succeeds
@@ -172,6 +173,15 @@ def test_an_adapter_that_aborts_costs_one_request_or_one_attempt(farm, requests,
 def test_without_the_adapter_a_request_is_told_how_to_build_it(farm, requests, tmp_path):
     farm.serve(adapter=tmp_path / "absent")
     fails(farm.run("submit", "wpost-2k", requests.path("wpost-0"), "--detach"), 3, "-DPROOFMILL_FILECOIN=ON")
+
+
+def test_the_doctor_says_which_circuits_a_worker_can_prove(farm):
+    config = farm.serve().worker_config("a", devices=["cpu"], memory="4GiB")
+    set_table(config, "filecoin", installation())
+    checks = json.loads(succeeds(proofmill("doctor", "--config", config, "--json")).stdout)["checks"]
+    texts = {check["check"]: check["text"] for check in checks}
+    assert texts["wpost-2k"].startswith("can be proved on the CPU")
+    assert "its .params" in texts["porep-32g"] and "memory" in texts["porep-32g"]
 
 
 @pytest.mark.parametrize(
