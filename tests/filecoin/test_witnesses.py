@@ -108,7 +108,8 @@ def test_our_verifier_accepts_published_proofs_and_compresses_them_alike(tmp_pat
     paths[0].write_bytes(vk)
     for proof, inputs in proofs:
         paths[1].write_bytes(b"".join(map(uncompressed, (proof[:48], proof[48:144], proof[144:]))))
-        paths[2].write_bytes(inputs)
+        little_endian = b"".join(inputs[i : i + 32][::-1] for i in range(0, len(inputs), 32))
+        paths[2].write_bytes(little_endian)
         assert succeeds(tool("verify", *paths)).stdout == f"{proof.hex()}\n"
-    paths[2].write_bytes(flipped(inputs, 64))
+    paths[2].write_bytes(flipped(little_endian, 64))
     fails(tool("verify", *paths), 1)
