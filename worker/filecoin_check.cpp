@@ -18,9 +18,6 @@ using enum Finding::Grade;
 /// The process itself, and a partition's payload.
 constexpr std::uint64_t process_bytes = 256 << 20;
 
-/// The file of matrices takes about this much for a term.
-constexpr std::uint64_t cached_term_bytes = 3;
-
 /// What is missing, and the remedy for the first of it.
 struct Lacks {
   void add(std::string what, std::string how_to_get) {
@@ -76,10 +73,7 @@ Finding check_circuit(const FilecoinHost& host, const CircuitEntry& circuit) {
         fmt::format("memory: {}, where there is {}", format_bytes(memory), format_bytes(host.memory_bytes)),
         "give the worker more memory");
   }
-  std::error_code ignored;
-  const bool has_matrices = std::filesystem::exists(
-      fmt::format("{}/filecoin/{}.matrices", host.data_folder, circuit.name), ignored);
-  const std::uint64_t disk = has_matrices ? 0 : circuit.sizes.terms * cached_term_bytes;
+  const std::uint64_t disk = missing_matrices_bytes(circuit, host.data_folder + "/filecoin");
   if (disk > host.free_disk_bytes) {
     lacks.add(fmt::format("disk for its matrices: {}, where {} is free", format_bytes(disk),
                           format_bytes(host.free_disk_bytes)),

@@ -36,12 +36,24 @@ groth16::AnyKey decode(const std::string& path, groth16::Circuit matrices, std::
   });
 }
 
+std::string matrices_path(const CircuitEntry& circuit, const std::string& cache_folder) {
+  return fmt::format("{}/{}.matrices", cache_folder, circuit.name);
+}
+
 }  // namespace
+
+std::uint64_t missing_matrices_bytes(const CircuitEntry& circuit, const std::string& cache_folder) {
+  // A term takes 3.0 bytes in the largest circuits' files.
+  std::error_code ignored;
+  return std::filesystem::exists(matrices_path(circuit, cache_folder), ignored)
+             ? 0
+             : circuit.sizes.terms * 13 / 4;
+}
 
 groth16::Circuit load_matrices(const Adapter& adapter, const CircuitEntry& circuit,
                                const std::string& cache_folder, const Teller& tell,
                                const std::stop_token& stop) {
-  std::string path = fmt::format("{}/{}.matrices", cache_folder, circuit.name);
+  std::string path = matrices_path(circuit, cache_folder);
   if (are_later_matrices(path)) {
     tell(path + " is from a later release, and is left as it is");
     path = fmt::format("{}/{}.v{}.matrices", cache_folder, circuit.name, format_version);

@@ -28,6 +28,10 @@ struct LoadWatchers {
   std::function<void(const LoadProgress&)> show = [](const LoadProgress&) {};
 };
 
+/// About how much disk `load_matrices` will take: nothing if the folder has them.
+[[nodiscard]] std::uint64_t missing_matrices_bytes(const CircuitEntry& circuit,
+                                                   const std::string& cache_folder);
+
 /// Reads them from `cache_folder`, after extracting them into it if they are not there or are damaged.
 [[nodiscard]] groth16::Circuit load_matrices(const Adapter& adapter, const CircuitEntry& circuit,
                                              const std::string& cache_folder, const Teller& tell,

@@ -107,6 +107,22 @@ def test_a_key_is_preloaded_and_evicted(farm):
     until(lambda: holders() == 0, "the key to be dropped")
 
 
+def test_status_shows_how_far_a_key_s_first_load_has_come(farm, tmp_path):
+    adapter = tmp_path / "adapter"
+    adapter.write_text(f'#!/bin/sh\nuntil [ -e "{tmp_path}/go" ]; do /bin/sleep 0.1; done\nexec "{ADAPTER}" "$@"\n')
+    adapter.chmod(0o700)
+    farm.serve().prover("a", adapter=adapter)
+    farm.ask("circuit", "add", "winning-2k", "--builtin", "winning-2k")
+
+    def stages():
+        return [key["stage"] for key in farm.node("a")["keys"]]
+
+    until(lambda: stages() == ["preparing the matrices"], "the stage to be shown")
+    assert "preparing the matrices" in succeeds(farm.run("status")).stdout
+    (tmp_path / "go").touch()
+    until(lambda: stages() == [None], "the key to be loaded")
+
+
 def test_an_invalid_vanilla_proof_makes_no_job(farm, requests):
     fields = requests.fields("winning-0")
     fields["randomness"] = flipped(fields["randomness"], 0)

@@ -33,6 +33,13 @@ std::optional<KeyTier> tier_of(const CachedKey& key, bool has_card) {
   return key.step == Step::fetching ? std::optional(KeyTier::fetching) : std::nullopt;
 }
 
+LoadProgress progress_of(const CachedKey& key) {
+  if (key.step == Step::placing) return {"placing the key on the devices"};
+  if (key.step != Step::reading) return {};
+  if (key.prepared) return {"reading the prepared key"};
+  return key.source->progress().value_or(LoadProgress{"reading the key"});
+}
+
 /// What was fetched of a slice lies in a temporary file, which its source holds until it is read.
 bool is_unread_slice(const CachedKey& key) {
   return key.facts().device && !key.host_copy && !key.is_loaded() &&
@@ -224,7 +231,11 @@ std::vector<KeyState> KeyCache::states() const {
                                             [](const auto& engine) { return engine->card_bytes() > 0; });
   std::vector<KeyState> states;
   for (const auto& [id, key] : keys_) {
-    if (const auto tier = tier_of(key, has_card)) states.push_back({id, *tier, key.pinned, key.load_time});
+    const auto tier = tier_of(key, has_card);
+    if (!tier) continue;
+    LoadProgress progress = progress_of(key);
+    states.push_back({id, *tier, key.pinned, key.load_time, std::move(progress.stage),
+                      static_cast<std::uint8_t>(progress.percent)});
   }
   return states;
 }

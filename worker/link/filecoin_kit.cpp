@@ -11,6 +11,7 @@
 #include "proofs/filecoin/request.hpp"
 #include "proofs/filecoin/witness/witness.hpp"
 #include "proofs/groth16/key.hpp"
+#include "worker/keys/cache_space.hpp"
 #include "worker/link/link_options.hpp"
 #include "worker/link/spooled_input.hpp"
 
@@ -53,15 +54,20 @@ class Key final : public CircuitSource {
   }
 
   [[nodiscard]] std::shared_ptr<const HostKey> read_key() const override {
+    const std::string& data_folder = context_->supply.options().data_folder;
+    // Taking the room, and giving it back, drops cached keys if the disk needs that.
+    if (const std::uint64_t bytes = missing_matrices_bytes(context_->circuit, data_folder + "/filecoin");
+        bytes > 0)
+      CacheSpace::shared().allocate(DiskFile::unnamed(data_folder), 0, bytes, bytes,
+                                    context_->supply.closing());
     const Teller tell = [](const std::string& line) { log_at(LogLevel::info, {}, "{}", line); };
     const auto show = [this](std::optional<LoadProgress> progress) {
       const std::scoped_lock lock(mutex_);
       progress_ = std::move(progress);
     };
     const ScopeExit end([&] { show(std::nullopt); });
-    return host_key(load_key(context_->installation, context_->circuit,
-                             context_->supply.options().data_folder + "/filecoin", {tell, show},
-                             context_->supply.closing()));
+    return host_key(load_key(context_->installation, context_->circuit, data_folder + "/filecoin",
+                             {tell, show}, context_->supply.closing()));
   }
 
   [[nodiscard]] std::optional<LoadProgress> progress() const override {
