@@ -234,7 +234,12 @@ def main() -> None:
             bytes=max(key.stat().st_size for key in keys.iterdir()),
         )
 
-        own = {"coordinator": f'cuzk.listen = "{address}"', "worker": f'data_dir = "{folder}/worker"'}
+        # A prepared form of a key that came from a .params would double the disk that this takes.
+        prepared_size = "200GiB" if arguments.prepared else "1GiB"
+        own = {
+            "coordinator": f'cuzk.listen = "{address}"',
+            "worker": f'data_dir = "{folder}/worker"\nprepared_size = "{prepared_size}"',
+        }
         for role, line in own.items():
             config = Path(configs[role])
             kept = [old for old in config.read_text().splitlines() if not old.startswith("data_dir")]
