@@ -150,14 +150,17 @@ def memory_gib(pid: int) -> float:
 
 
 def steady(curio: Curio, requests: list[Request], worker: int) -> Json:
-    """From the first reply to the last. The card's figures leave out the first request too."""
+    """The card's time for a request, gaps included, after one request's count of partitions.
+
+    The replies' times would not do: open jobs share the card, so their replies come close together.
+    """
     before = sum(card["partitions"] for card in ask("timeline")["cards"])
     cpu_before, start = cpu_seconds(worker), time.monotonic()
     with ThreadPoolExecutor(REQUESTS_AT_ONCE) as pool:
-        ends = sorted(request.ended for request in pool.map(curio.prove, requests))
+        list(pool.map(curio.prove, requests))
     cores = (cpu_seconds(worker) - cpu_before) / (time.monotonic() - start)
     card = ask("timeline", "--skip", before + ask("jobs", requests[0].job)["partitions"])["cards"][0]
-    seconds = (ends[-1] - ends[0]) / (len(ends) - 1)
+    seconds = card["wall_ms"] / 1000 / (len(requests) - 1)
     return {"seconds": round(seconds, 3), "worker_cores_used": round(cores, 2), "card": card}
 
 

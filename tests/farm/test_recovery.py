@@ -402,9 +402,11 @@ def test_a_verifying_key_that_changed_on_disk_is_never_used(farm):
     inputs = farm.witnesses(1)
     job = farm.submit(inputs)
     farm.coordinator.crash()
-    Container(blob).put(3, 64, 0, 64).save(
-        blob
-    )  # The signal's point becomes infinity, which is on the curve.
+    key = Container(blob)
+    key.sections[3][64:128] = key.sections[3][
+        :64
+    ]  # The signal gets the constant's point, which is a sound one.
+    key.save(blob)
     result, _ = farm.start().collect(job)
     assert result.returncode == 1
     assert "its verifying key has changed" in result.stderr

@@ -109,7 +109,9 @@ def test_a_key_is_preloaded_and_evicted(farm):
 
 def test_status_shows_how_far_a_key_s_first_load_has_come(farm, tmp_path):
     adapter = tmp_path / "adapter"
-    adapter.write_text(f'#!/bin/sh\nuntil [ -e "{tmp_path}/go" ]; do /bin/sleep 0.1; done\nexec "{ADAPTER}" "$@"\n')
+    adapter.write_text(
+        f'#!/bin/sh\nuntil [ -e "{tmp_path}/go" ]; do /bin/sleep 0.1; done\nexec "{ADAPTER}" "$@"\n'
+    )
     adapter.chmod(0o700)
     farm.serve().prover("a", adapter=adapter)
     farm.ask("circuit", "add", "winning-2k", "--builtin", "winning-2k")
