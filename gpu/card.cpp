@@ -59,7 +59,7 @@ void Card::Lease::pass_turn() const {
 std::shared_lock<std::shared_mutex> Card::enter_to_prove(bool urgent) {
   PM_CUDA(cudaSetDevice(static_cast<int>(index_)));
   std::unique_lock entering(entrance_, std::try_to_lock);
-  if (!entering && !(urgent && urgent_passes_-- > 0)) entering.lock();
+  if (!entering && (!urgent || urgent_passes_-- <= 0)) entering.lock();
   return std::shared_lock(buffers_);
 }
 

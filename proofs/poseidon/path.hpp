@@ -66,6 +66,7 @@ PM_INLINE U256* list_level(const Level& level, bool lists_siblings, bool own_is_
 /// Computes one path in each lane. They must have the same shape. Writes their wires into `values` unless
 /// that is null, and returns a bit for each lane whose path does not lead to its root.
 template <class Math>
+// NOLINTNEXTLINE(readability-function-cognitive-complexity): each step is a loop over the lanes.
 PM_INLINE unsigned compute_paths(const Path* const* paths, const U256* inputs,
                                  const typename Math::Constant* constants, U256* values) {
   constexpr unsigned lanes = Math::lanes;

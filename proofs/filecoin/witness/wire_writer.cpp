@@ -123,8 +123,9 @@ const poseidon::Outline& WireWriter::finish(std::uint32_t wires) {
     throw bad_input(fmt::format("the vanilla proof gives {} wires, and the circuit has {}", written, wires));
   }
   if (used_ > 0) close_block();
-  std::ranges::stable_sort(outline_.paths, {}, [](const Path& path) {
-    return std::tuple(path.shape.leaf_inputs, path.shape.index_bits, path.shape.lists_siblings);
+  std::ranges::sort(outline_.paths, {}, [](const Path& path) {
+    return std::tuple(path.shape.leaf_inputs, path.shape.index_bits, path.shape.lists_siblings,
+                      path.first_input);
   });
   return outline_;
 }

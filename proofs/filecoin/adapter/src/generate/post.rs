@@ -1,7 +1,7 @@
 //! A PoSt's challenges depend only on the randomness and the sector's number, so each sector is a sparse tree.
 
 use anyhow::Result;
-use filecoin_proofs::{generate_fallback_sector_challenges, DefaultTreeDomain, TreeRHasher};
+use filecoin_proofs::{generate_fallback_sector_challenges, DefaultTreeDomain, MerkleTreeTrait, TreeRHasher};
 use rayon::prelude::*;
 use storage_proofs_core::{merkle::MerkleProof, sector::SectorId};
 
@@ -9,6 +9,13 @@ use super::tree::{poseidon, Tree};
 use super::{encode, Sector, MINER};
 use crate::messages::prover_id;
 use crate::registry::{Registered, Shape};
+
+type Path<T> = MerkleProof<
+    TreeRHasher,
+    <T as MerkleTreeTrait>::Arity,
+    <T as MerkleTreeTrait>::SubTreeArity,
+    <T as MerkleTreeTrait>::TopTreeArity,
+>;
 
 /// A full partition, whose sectors are numbered from `first`'s on.
 pub fn request<T: Shape>(proof: Registered, first: Sector) -> Result<Vec<u8>> {
@@ -21,8 +28,7 @@ pub fn request<T: Shape>(proof: Registered, first: Sector) -> Result<Vec<u8>> {
         let sector = Sector { number: (*id).into(), ..first };
         let leaves = challenges[id].iter().map(|&node| (node, sector.draw("replica", [0, node]))).collect();
         let mut tree = Tree::sparse(proof.sector_bytes() / 32, leaves, sector, "tree R");
-        let paths: Vec<MerkleProof<TreeRHasher, T::Arity, T::SubTreeArity, T::TopTreeArity>> =
-            challenges[id].iter().map(|&node| tree.open(node)).collect();
+        let paths: Vec<Path<T>> = challenges[id].iter().map(|&node| tree.open(node)).collect();
         let (comm_c, comm_r_last) = (sector.draw("comm_c", [0, 0]), tree.root());
         let [comm_r, comm_c, comm_r_last] =
             [poseidon(&[comm_c, comm_r_last]), comm_c, comm_r_last].map(DefaultTreeDomain::from);
