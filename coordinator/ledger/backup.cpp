@@ -11,6 +11,7 @@
 
 #include "base/file_error.hpp"
 #include "base/text.hpp"
+#include "coordinator/ledger/commit_mark.hpp"
 #include "coordinator/ledger/journal_schema.hpp"
 #include "coordinator/ledger/state_formats.hpp"
 #include "coordinator/ledger/stored_results.hpp"
@@ -206,6 +207,7 @@ class Backup {
     const fs::path copy = folder_.path() / "state" / name;
     Database journal(state_ / name);
     journal.check_pages_and_indexes();
+    CommitMark::require_reached(journal, state_ / name);
     journal.run("VACUUM INTO ?", copy.string());
     fs::permissions(copy, fs::perms::owner_read | fs::perms::owner_write);
     const DiskFile file = DiskFile::open_to_read(copy);

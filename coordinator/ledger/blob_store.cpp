@@ -23,6 +23,11 @@ constexpr const char* hashes_suffix = ".hashes";
 
 constexpr std::chrono::minutes resumable_for{15};
 
+fs::file_time_type modification_time(const std::string& path) {
+  std::error_code ignored;
+  return fs::last_write_time(path, ignored);
+}
+
 }  // namespace
 
 BlobRef StoredBlob::ref() const { return {digest, DiskFile::open_to_read(path).size()}; }
@@ -93,6 +98,7 @@ BlobHold BlobStore::Upload::finish() {
   if (!blob_->whole && rename(file_.path().c_str(), blob_->path.c_str()) != 0)
     throw file_error("write", blob_->path);
   blob_->whole = true;
+  blob_->checked_time = modification_time(blob_->path);
   store_.unsynced_ = true;
   return blob_;
 }
@@ -163,6 +169,7 @@ BlobHold BlobStore::find(const Digest& digest) {
 BlobHold BlobStore::recover(const Digest& digest) {
   BlobHold blob = hold(digest);
   blob->whole = true;
+  blob->checked_time = modification_time(blob->path);
   return blob;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <filesystem>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -16,6 +17,9 @@ struct StoredBlob {
   Digest digest{};
   std::string path;
   mutable std::atomic<bool> whole = false;
+
+  /// The file's time of modification when its content was last checked, or when the coordinator started.
+  mutable std::atomic<std::filesystem::file_time_type> checked_time;
 
   [[nodiscard]] BlobRef ref() const;
 

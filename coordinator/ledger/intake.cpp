@@ -29,10 +29,14 @@ void check_submission(const Submission& submission, const FarmCircuit& circuit) 
   check_name("job", submission.job);
   if (circuit.damage) throw Error(*circuit.damage);
   for (const BlobHold& file : circuit.blobs) {
-    if (std::error_code error; !std::filesystem::exists(file->path, error) && !error) {
-      throw environment_error(fmt::format("the coordinator's file {} of the circuit {} is missing",
-                                          file->path, circuit.spec.name),
-                              "add the circuit again");
+    std::error_code error;
+    const auto modified = std::filesystem::last_write_time(file->path, error);
+    const bool is_missing = error == std::errc::no_such_file_or_directory;
+    if (is_missing || (!error && modified != file->checked_time.load())) {
+      throw environment_error(
+          fmt::format("the coordinator's file {} of the circuit {} {}", file->path, circuit.spec.name,
+                      is_missing ? "is missing" : "has been changed by another program"),
+          "add the circuit again");
     }
   }
   if (submission.inputs.empty()) throw bad_input("a job needs at least one input");

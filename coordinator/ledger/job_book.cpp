@@ -265,12 +265,24 @@ void JobBook::retry(const std::string& failed, const std::string& name, const rp
     throw environment_error(
         fmt::format("the request of job {} was damaged on the coordinator's disk", failed),
         "submit its inputs again");
+  if (circuit->damage) throw Error(*circuit->damage);
   Submission submission = rpc::submission_from_bytes(stored.bytes(0));
   std::vector<bool> proved(submission.inputs.size());
+  // A proof under another key is of no use beside the new ones, and a joined output needs all its parts.
+  const bool has_same_key =
+      database
+          .query("SELECT 1 FROM jobs WHERE id = ? AND key_hash IS ? AND verifying_hash = ?", id,
+                 circuit->key_hash(), circuit->open->fingerprint)
+          .next();
+  if (!has_same_key && *request.origin != id) {
+    throw bad_input(
+        fmt::format("the key of {} has been replaced, and job {} is a retry that has only some of the inputs",
+                    circuit->spec.name, failed),
+        "retry the first job, or submit the inputs again");
+  }
   for (Rows rows = database.query("SELECT partition FROM results WHERE job = ? AND error IS NULL", id);
        rows.next();)
-    proved.at(rows.number<std::size_t>(0)) =
-        !joins_results(circuit->spec.system);  // An output needs them all.
+    proved.at(rows.number<std::size_t>(0)) = has_same_key && !joins_results(circuit->spec.system);
   std::vector<Input> left;
   for (std::size_t index = 0; index < proved.size(); ++index) {
     if (!proved[index]) left.push_back(std::move(submission.inputs[index]));

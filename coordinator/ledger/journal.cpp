@@ -52,6 +52,7 @@ Seconds stored_uptime(Database& database) {
 Journal::Journal(const std::string& path)
     : path_(path),
       database_(open_journal(path)),
+      mark_(database_, path),
       uptime_start_(steady_now() - stored_uptime(database_)),
       files_(path) {}
 
@@ -118,8 +119,10 @@ std::vector<Journal::Then> Journal::commit_oldest() {
 }
 
 void Journal::commit() {
-  database_.run("UPDATE clock SET uptime = ?, nonce = random()", uptime_ms());
+  const double uptime = uptime_ms();
+  database_.run("UPDATE clock SET uptime = ?, nonce = random()", uptime);
   database_.run("COMMIT");
+  mark_.advance(uptime);
   last_commit_ = steady_now();
 }
 

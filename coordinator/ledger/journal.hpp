@@ -3,6 +3,7 @@
 #include <deque>
 #include <functional>
 
+#include "coordinator/ledger/commit_mark.hpp"
 #include "coordinator/ledger/database.hpp"
 #include "coordinator/ledger/journal_files.hpp"
 #include "protocol/requests.hpp"
@@ -75,6 +76,7 @@ class Journal {
 
   std::string path_;
   Database database_;
+  CommitMark mark_;
   TimePoint uptime_start_;
   JournalFiles files_;
   TimePoint last_commit_ = steady_now();

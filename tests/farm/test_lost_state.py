@@ -86,6 +86,23 @@ def test_a_journal_with_a_damaged_page_is_neither_served_nor_backed_up(farm):
     fails(proofmill("coordinator", "--config", farm.folder / "coordinator.toml", timeout=20), 3, "is damaged")
 
 
+@pytest.mark.parametrize("is_deleted", [True, False], ids=["deleted", "damaged"])
+def test_a_log_that_is_lost_while_the_coordinator_is_down_is_noticed(farm, is_deleted):
+    farm.submit(farm.witnesses(1))
+    farm.coordinator.crash()
+    log = farm.state / "journal.sqlite-wal"
+    log.with_name("journal.sqlite-shm").unlink()
+    if is_deleted:
+        log.unlink()
+    else:
+        log.write_bytes(log.read_bytes()[:-100] + b"?" * 100)
+    config = farm.folder / "coordinator.toml"
+    fails(proofmill("coordinator", "--config", config, timeout=20), 3, "lacks its latest changes")
+    fails(back_up(farm), 3, "lacks its latest changes")
+    (farm.state / "journal.sqlite.mark").unlink()
+    assert readiness(farm.start()) == 200
+
+
 def test_a_lost_journal_is_noticed_though_there_is_no_blob(unstarted):
     farm = unstarted.start()
     farm.coordinator.crash()
@@ -100,13 +117,15 @@ def test_a_backup_that_lacks_a_key_fails_and_saves_the_rest_under_another_name(f
     key = farm.state / "blobs" / farm.ask("circuit", "list")["circuits"][0]["key_hash"]
     if cause == "missing":
         key.unlink()
-        fails(farm.run("submit", "chain", *farm.witnesses(1), "--detach"), 3, "is missing")
     else:
         key.write_bytes(key.read_bytes()[:-1] + b"?")
+    said = "is missing" if cause == "missing" else "has been changed"
+    fails(farm.run("submit", "chain", *farm.witnesses(1), "--detach"), 3, said)
     fails(back_up(farm), 3, f"is {cause}", "backup.damaged", 'add the circuit "chain" again')
     assert not (farm.top / "backup").exists()
     succeeds(proofmill("restore", farm.top / "backup.damaged", farm.top / "restored"))
     farm.add().back_up()
+    farm.submit(farm.witnesses(1))
 
 
 def test_a_coordinator_whose_blobs_are_deleted_is_not_ready(farm):

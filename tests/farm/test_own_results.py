@@ -114,6 +114,22 @@ def test_a_retry_keeps_its_first_job_s_proofs_and_no_other_s(farm, tmp_path):
     assert (signals_in(out), signals_in(other)) == (signals_of(good), {})
 
 
+def test_a_retry_under_a_new_key_proves_every_input_again(farm, tmp_path):
+    farm.worker("a")
+    out, folder = tmp_path / "out", farm.circuits / "chain"
+    good, bad = farm.witnesses(2), folder / "unsatisfied.wtns"
+    assert farm.run("submit", "chain", *good, bad, "--out", out, "--id", "first").returncode == 1
+    assert farm.run("retry", "first", "--out", out, "--id", "partial").returncode == 1
+    succeeds(proofmill("key", "dev-setup", folder / "circuit.r1cs", tmp_path / "new.zkey"))
+    succeeds(proofmill("key", "export", tmp_path / "new.zkey", tmp_path / "vk.json"))
+    farm.ask("circuit", "add", "chain", tmp_path / "new.zkey")
+
+    fails(farm.run("retry", "partial", "--out", out), 2, "has been replaced", "retry the first job")
+    assert farm.run("retry", "first", "--out", out).returncode == 1
+    assert signals_in(out) == signals_of(good)
+    succeeds(proofmill("verify", tmp_path / "vk.json", out / "1/public.json", out / "1/proof.json"))
+
+
 def test_a_joined_output_and_groth16_proofs_do_not_mix(farm, tmp_path):
     farm.worker("a")
     farm.ask("circuit", "add", "keccak", "--builtin", "keccak")

@@ -171,7 +171,12 @@ def test_a_corrupt_cached_key_is_mended_by_fetching_one_chunk(farm, relay, tmp_p
 
 
 def test_a_key_that_rots_on_the_coordinator_is_named_and_mended_by_adding_it_again(farm):
-    spoil(farm.state / "blobs" / farm.ask("circuit", "list")["circuits"][0]["key_hash"])
+    key = farm.state / "blobs" / farm.ask("circuit", "list")["circuits"][0]["key_hash"]
+    before = key.stat()
+    spoil(key)
+    os.utime(
+        key, ns=(before.st_atime_ns, before.st_mtime_ns)
+    )  # A disk's fault leaves the file's time as it was.
     farm.worker("a")
     inputs = farm.witnesses(1)
     job = farm.submit(inputs)
