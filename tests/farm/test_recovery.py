@@ -174,9 +174,8 @@ def test_a_key_that_rots_on_the_coordinator_is_named_and_mended_by_adding_it_aga
     key = farm.state / "blobs" / farm.ask("circuit", "list")["circuits"][0]["key_hash"]
     before = key.stat()
     spoil(key)
-    os.utime(
-        key, ns=(before.st_atime_ns, before.st_mtime_ns)
-    )  # A disk's fault leaves the file's time as it was.
+    # A disk's fault leaves the file's time as it was.
+    os.utime(key, ns=(before.st_atime_ns, before.st_mtime_ns))
     farm.worker("a")
     inputs = farm.witnesses(1)
     job = farm.submit(inputs)
