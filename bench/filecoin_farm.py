@@ -18,8 +18,9 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -105,10 +106,10 @@ class Curio:
     def preload(self, circuit: str) -> None:
         self.call("PreloadSRS", wire.Circuit(circuit_id=circuit).SerializeToString())
 
-    def generate(self, circuit: str) -> Request:
-        """Generates a request. Every second PoRep is of a sector without data."""
+    def generate(self, circuit: str, content: str = "") -> Request:
+        """Generates a request. Unless `content` says otherwise, every second PoRep is of a sector without data."""
         sector = next(self.sectors)
-        text = tool("request", circuit, sector, "data" if sector % 2 else "empty")
+        text = tool("request", circuit, sector, content or ("data" if sector % 2 else "empty"))
         path = self.folder / f"{circuit}-{sector}.json"
         path.write_text(text)
         return Request(
@@ -209,6 +210,33 @@ def measure(arguments: argparse.Namespace, curio: Curio, winning: str, worker: i
     )
 
 
+def configure(folder: Path, port: int, prepared_size: str) -> tuple[Json, str]:
+    """Makes a farm whose keys are in folder/keys. Returns its configs' paths, and its address for gRPC."""
+    keys, address = folder / "keys", f"127.0.0.1:{port + 3}"
+    keys.mkdir()
+    configs = ask("init", folder / "farm", "--port", port)
+    os.environ |= {"PROOFMILL_CONFIG": configs["client"], "FIL_PROOFS_PARAMETER_CACHE": str(keys)}
+    own = {
+        "coordinator": f'cuzk.listen = "{address}"',
+        "worker": f'data_dir = "{folder}/worker"\nprepared_size = "{prepared_size}"',
+    }
+    for role, line in own.items():
+        config = Path(configs[role])
+        kept = [old for old in config.read_text().splitlines() if not old.startswith("data_dir")]
+        config.write_text("\n".join([line, f'filecoin.manifest = "{keys}/manifest.json"', *kept, ""]))
+    return configs, address
+
+
+@contextmanager
+def daemon(configs: Json, role: str, *options: str) -> Iterator[int]:
+    """Runs the coordinator or the worker, and gives its process's id."""
+    with subprocess.Popen([BUILD / "proofmill", role, "--config", configs[role], *options]) as process:
+        try:
+            yield process.pid
+        finally:
+            process.kill()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -222,18 +250,16 @@ def main() -> None:
     parser.add_argument(
         "--prepared", action="store_true", help="give the worker a prepared key, and no .params"
     )
-    parser.add_argument("--sparse", action="store_true", help="as --prepared, with the key's sparse form")
     parser.add_argument("--port", type=int, default=17440)
     arguments = parser.parse_args()
     winning = "winning-" + arguments.circuit.split("-")[1]
     with tempfile.TemporaryDirectory() as name:
         folder, start = Path(name), time.monotonic()
-        keys, address = folder / "keys", f"127.0.0.1:{arguments.port + 3}"
-        keys.mkdir()
-        configs = ask("init", folder / "farm", "--port", arguments.port)
-        os.environ |= {"PROOFMILL_CONFIG": configs["client"], "FIL_PROOFS_PARAMETER_CACHE": str(keys)}
-        prepared = folder / "worker/prepared" if arguments.prepared or arguments.sparse else None
-        manifest = make_key(arguments.circuit, keys, arguments.device, prepared, arguments.sparse)
+        keys = folder / "keys"
+        # A prepared form of a key that came from a .params would double the disk that this takes.
+        configs, address = configure(folder, arguments.port, "200GiB" if arguments.prepared else "1GiB")
+        prepared = folder / "worker/prepared" if arguments.prepared else None
+        manifest = make_key(arguments.circuit, keys, arguments.device, prepared)
         (keys / "manifest.json").write_text(
             json.dumps(manifest | make_key(winning, keys, arguments.device, None))
         )
@@ -242,30 +268,9 @@ def main() -> None:
             seconds=round(time.monotonic() - start, 1),
             bytes=max(key.stat().st_size for key in keys.iterdir()),
         )
-
-        # A prepared form of a key that came from a .params would double the disk that this takes.
-        prepared_size = "200GiB" if prepared else "1GiB"
-        own = {
-            "coordinator": f'cuzk.listen = "{address}"',
-            "worker": f'data_dir = "{folder}/worker"\nprepared_size = "{prepared_size}"',
-        }
-        for role, line in own.items():
-            config = Path(configs[role])
-            kept = [old for old in config.read_text().splitlines() if not old.startswith("data_dir")]
-            config.write_text("\n".join([line, f'filecoin.manifest = "{keys}/manifest.json"', *kept, ""]))
-        coordinator = subprocess.Popen(
-            [BUILD / "proofmill", "coordinator", "--config", configs["coordinator"]]
-        )
-        worker = subprocess.Popen(
-            [BUILD / "proofmill", "worker", "--config", configs["worker"], "--device", arguments.device]
-        )
         curio = Curio(folder, address)
-        try:
-            measure(arguments, curio, winning, worker.pid)
-        finally:
-            for process in (worker, coordinator):
-                process.kill()
-                process.wait()
+        with daemon(configs, "coordinator"), daemon(configs, "worker", "--device", arguments.device) as worker:
+            measure(arguments, curio, winning, worker)
         report("verified by filecoin-proofs", proofs=curio.verify_all())
 
 

@@ -14,7 +14,7 @@ LocalCircuit local_circuit(std::shared_ptr<const groth16::AnyKey> key, KeyUse us
 LocalCircuit local_sharded_circuit(std::shared_ptr<const groth16::AnyKey> key, KeyUse use) {
   auto verifier = groth16::make_verifier(groth16::verifying_key(*key));
   const auto source = groth16::lend_key(std::move(key), use);
-  const auto slice = [source](const ShardTask& task) { return source->slice(task.share, task.device); };
+  const auto slice = [source](const ShardTask& task) { return source->slice(task); };
   return {source, std::move(verifier),
           LocalCircuit::Shards{groth16::shard_model(source->shape(), source->facts().key_bytes), slice}};
 }

@@ -28,7 +28,7 @@ target_sources(proofmill_gpu PRIVATE
   primitives/primitives.cpp)
 
 # nvcc spends three seconds on each file's headers, so the files with small kernels are compiled as one.
-set(small scan.cu groth16/device_matrix.cu groth16/selection.cu msm/order.cu poseidon/outline.cu)
+set(small scan.cu groth16/device_matrix.cu groth16/nonzero_scalars.cu groth16/selection.cu msm/order.cu poseidon/outline.cu)
 list(TRANSFORM small REPLACE ".+" "#include \"gpu/\\0\"\n")
 string(JOIN "" small ${small})
 file(CONFIGURE OUTPUT small_kernels.cu CONTENT "@small@" @ONLY)

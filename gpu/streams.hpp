@@ -34,6 +34,7 @@ struct Streams {
   std::array<SideStream, 4> queries;  ///< For MSMs that run side by side: one for each query but H.
   std::array<SideStream, 2> copies;   ///< One for each buffer through which a key is streamed.
   Event last_sum;                     ///< Where `main` starts on the last sum of points queued so far.
+  Event counted;                      ///< Where `main` has sent the host the counts of an MSM's terms.
 
   /// Waits for all the streams. It is for after an error, which may have left side streams that `main` does
   /// not wait for.

@@ -36,6 +36,9 @@ struct CircuitFacts {
   /// Set for a shard's slice of a key, which is loaded on one device only: this index, modulo the number of
   /// the node's devices. Other keys are loaded on all devices.
   std::optional<unsigned> device;
+
+  /// Set for a slice that is read from the whole key's optimised form, if the node has that on its disk.
+  std::string whole_fingerprint;
 };
 
 /// How far the reading of a key has come.
@@ -65,6 +68,11 @@ class CircuitSource {
 
   /// What makes the key's optimised form, or null if it has none. It lives as long as this source.
   [[nodiscard]] virtual const KeyOptimiser* optimiser() const { return nullptr; }
+
+  /// Reads the file of that form, or the whole key's if this is a slice. Throws if it is damaged.
+  [[nodiscard]] virtual std::shared_ptr<const HostKey> read_optimised(PreparedReader& /*file*/) const {
+    throw environment_error("this kind of key has no optimised form");
+  }
 
   /// Whether this key makes the prepared file with that fingerprint obsolete, so that it is deleted.
   [[nodiscard]] virtual bool supersedes(std::string_view /*fingerprint*/) const { return false; }

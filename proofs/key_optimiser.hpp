@@ -52,16 +52,16 @@ class KeyOptimiser {
   /// only an operator's order makes it.
   [[nodiscard]] virtual std::optional<std::uint64_t> proofs_to_repay() const = 0;
 
+  /// Whether a proof counts towards `proofs_to_repay`, given the size of its packed witness.
+  [[nodiscard]] virtual bool gains_on(std::uint64_t /*witness_bytes*/) const { return true; }
+
   /// The peak host memory of `optimise`, including its result.
   [[nodiscard]] virtual std::uint64_t peak_bytes() const = 0;
 
   /// Reads a copy of the key, converts it with the help of `engine`, and checks the result against the
-  /// ordinary form. The result's `write_prepared` writes what `read_optimised` reads.
+  /// ordinary form. The result's `write_prepared` writes what CircuitSource::read_optimised reads.
   [[nodiscard]] virtual std::shared_ptr<const HostKey> optimise(const Engine& engine,
                                                                 OptimisationContext& context) const = 0;
-
-  /// Throws if the file is damaged.
-  [[nodiscard]] virtual std::shared_ptr<const HostKey> read_optimised(PreparedReader& file) const = 0;
 };
 
 }  // namespace proofmill

@@ -23,20 +23,21 @@ std::string first_line() { return std::string(prepared_magic) + std::to_string(p
 
 constexpr std::size_t checksum_chunk_bytes = std::size_t{4} << 20;
 
-/// The CRC-32 of `bytes`, on all threads. `before(begin, end)` is called before each chunk is summed.
-std::uint32_t checksum(std::span<const std::byte> bytes,
-                       const std::function<void(std::size_t, std::size_t)>& before) {
-  std::vector<uLong> sums((bytes.size() + checksum_chunk_bytes - 1) / checksum_chunk_bytes);
-  parallel_ranges(bytes.size(), checksum_chunk_bytes, [&](std::size_t begin, std::size_t end) {
-    before(begin, end);
-    sums[begin / checksum_chunk_bytes] =
-        crc32_z(0, reinterpret_cast<const Bytef*>(&bytes[begin]), end - begin);
+uLong checksum_of_chunk(std::span<const std::byte> bytes) {
+  return crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
+}
+
+/// The CRC-32 of `size` bytes, on all threads. `sum_chunk(begin, end)` gives that of one chunk.
+std::uint32_t checksum(std::size_t size, const std::function<uLong(std::size_t, std::size_t)>& sum_chunk) {
+  std::vector<uLong> sums((size + checksum_chunk_bytes - 1) / checksum_chunk_bytes);
+  parallel_ranges(size, checksum_chunk_bytes, [&](std::size_t begin, std::size_t end) {
+    sums[begin / checksum_chunk_bytes] = sum_chunk(begin, end);
   });
   uLong total = 0;
   for (std::size_t i = 0; i < sums.size(); ++i)
-    total = crc32_combine(
-        total, sums[i],
-        static_cast<z_off_t>(std::min(checksum_chunk_bytes, bytes.size() - i * checksum_chunk_bytes)));
+    total =
+        crc32_combine(total, sums[i],
+                      static_cast<z_off_t>(std::min(checksum_chunk_bytes, size - i * checksum_chunk_bytes)));
   return static_cast<std::uint32_t>(total);
 }
 
@@ -53,7 +54,10 @@ void PreparedWriter::write_array(std::span<const std::byte> bytes) {
     if (stop_.stop_requested()) throw environment_error("the writing was stopped");
   };
   const std::uint64_t length = bytes.size();
-  const std::uint32_t sum = checksum(bytes, [&](std::size_t, std::size_t) { throw_if_stopped(); });
+  const std::uint32_t sum = checksum(bytes.size(), [&](std::size_t begin, std::size_t end) {
+    throw_if_stopped();
+    return checksum_of_chunk(bytes.subspan(begin, end - begin));
+  });
   out_->write(std::as_bytes(std::span(&length, 1)));
   for (std::size_t done = 0; done < bytes.size(); done += checksum_chunk_bytes) {
     throw_if_stopped();
@@ -92,10 +96,32 @@ std::size_t PreparedReader::read_count(std::size_t element_bytes) {
 }
 
 void PreparedReader::read_array(std::span<std::byte> bytes) {
-  const std::uint32_t sum = checksum(bytes, [&](std::size_t begin, std::size_t end) {
-    read(bytes.subspan(begin, end - begin), position_ + begin);
+  const std::uint32_t sum = checksum(bytes.size(), [&](std::size_t begin, std::size_t end) {
+    const auto chunk = bytes.subspan(begin, end - begin);
+    read(chunk, position_ + begin);
+    return checksum_of_chunk(chunk);
   });
-  position_ += bytes.size();
+  end_array(bytes.size(), sum);
+}
+
+void PreparedReader::read_ranges(std::size_t array_bytes, std::span<const Range> ranges, std::byte* out) {
+  const std::uint32_t sum = checksum(array_bytes, [&](std::size_t begin, std::size_t end) {
+    Bytes chunk(end - begin);
+    read(chunk, position_ + begin);
+    std::byte* next = out;
+    for (const Range& range : ranges) {
+      const std::size_t from = std::max(begin, range.first);
+      const std::size_t to = std::min(end, range.end);
+      if (from < to) std::copy_n(&chunk[from - begin], to - from, next + (from - range.first));
+      next += range.end - range.first;
+    }
+    return checksum_of_chunk(chunk);
+  });
+  end_array(array_bytes, sum);
+}
+
+void PreparedReader::end_array(std::size_t array_bytes, std::uint32_t sum) {
+  position_ += array_bytes;
   if (take<std::uint32_t>() != sum) throw damaged("a checksum is wrong");
 }
 

@@ -12,6 +12,7 @@
 #include <span>
 #include <stop_token>
 #include <string>
+#include <vector>
 
 #include "base/buffer.hpp"
 #include "base/descriptor.hpp"
@@ -45,9 +46,9 @@ class PreparedReader {
   PreparedReader(const std::string& path, const std::string& fingerprint);
 
   /// Throws unless the array equals `expected`.
-  template <class Range>
-  void expect(const Range& expected) {
-    Buffer<typename Range::value_type> found;
+  template <class Values>
+  void expect(const Values& expected) {
+    Buffer<typename Values::value_type> found;
     array(found);
     if (!std::ranges::equal(found, expected)) throw damaged("it is for another key");
   }
@@ -67,11 +68,34 @@ class PreparedReader {
     read_array(std::as_writable_bytes(std::span(values)));
   }
 
+  /// The elements from `first` up to `end`.
+  struct Range {
+    std::size_t first, end;
+  };
+
+  /// Checks the whole array, but keeps only these ranges of it, one after another. An empty array stays
+  /// empty.
+  template <class T>
+  void array_ranges(Buffer<T>& values, std::span<const Range> ranges) {
+    const std::size_t count = read_count(sizeof(T));
+    std::vector<Range> in_bytes;
+    std::size_t kept = 0;
+    for (const auto [first, end] : count > 0 ? ranges : ranges.first(0)) {
+      if (end > count) throw damaged("a length is wrong");
+      in_bytes.push_back({first * sizeof(T), end * sizeof(T)});
+      kept += end - first;
+    }
+    values = Buffer<T>(kept);
+    read_ranges(count * sizeof(T), in_bytes, reinterpret_cast<std::byte*>(values.data()));
+  }
+
   [[nodiscard]] Error damaged(const char* cause) const;
 
  private:
   [[nodiscard]] std::size_t read_count(std::size_t element_bytes);
   void read_array(std::span<std::byte> bytes);
+  void read_ranges(std::size_t array_bytes, std::span<const Range> ranges, std::byte* out);
+  void end_array(std::size_t array_bytes, std::uint32_t sum);
   template <class T>
   [[nodiscard]] T take();
   void read(std::span<std::byte> out, std::uint64_t offset) const;

@@ -151,6 +151,7 @@ struct ShardTask {
   begin @1 :UInt32;  # Where its share of the key starts, inclusive.
   end @2 :UInt32;  # Where that share ends, exclusive.
   device @3 :UInt32;  # Which of the node's devices to use.
+  mayOptimise @4 :Bool;  # The node may take its slice from the key's optimised form, if it has that.
 }
 
 struct CircuitSpec {

@@ -38,6 +38,9 @@ struct ShardTask {
   Share share;
   std::uint32_t device = 0;  ///< Which of the node's devices holds the slice.
 
+  /// Whether a node that has the key's optimised form may take the slice from that.
+  bool may_optimise = false;
+
   friend auto operator<=>(const ShardTask&, const ShardTask&) = default;
 };
 

@@ -151,7 +151,7 @@ std::shared_ptr<groth16::AnyKey> make_key(const Requests& requests, Progress& pr
 
 /// The ordinary form has a scalar for every row.
 double first_nonzero_share(const groth16::AnyKey& key, const Requests& requests) {
-  if (key.shape().form != groth16::Form::sparse) return 1;
+  if (!is_sparse(key.shape().form)) return 1;
   const SynthesisContext context{
       .allocate = [](std::size_t bytes) { return WitnessBuffer{allocate_pageable(bytes)}; }};
   const Witness witness = make_witness(*requests.circuit, requests.check(0).payload(0), context);

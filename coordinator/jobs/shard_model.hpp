@@ -30,6 +30,10 @@ struct ShardModel {
   /// Any bytes are safe to pass.
   std::function<std::optional<Bytes>(std::span<const std::span<const std::byte>>)> combine;
 
+  /// Whether a partial sum is from the key's optimised form. The sums of one proof must all be from one form.
+  /// Any bytes are safe to pass.
+  bool (*is_optimised)(std::span<const std::byte>) = [](std::span<const std::byte>) { return false; };
+
   /// A shard's time, as a part of the whole proof's.
   [[nodiscard]] double time_of(Share share) const {
     return repeated_part + (1 - repeated_part) * share.fraction();

@@ -72,8 +72,12 @@ std::size_t count_nodes(const Plan& plan) {
 }  // namespace
 
 CircuitId circuit_of(CircuitId whole, const ShardTask& task) {
-  const std::array numbers{static_cast<std::uint32_t>(whole), static_cast<std::uint32_t>(task.kind),
-                           task.share.begin, task.share.end, task.device};
+  const std::array numbers{static_cast<std::uint32_t>(whole),
+                           static_cast<std::uint32_t>(task.kind),
+                           task.share.begin,
+                           task.share.end,
+                           task.device,
+                           static_cast<std::uint32_t>(task.may_optimise)};
   CircuitId id{};
   std::memcpy(&id, sha256(std::as_bytes(std::span(numbers))).data(), sizeof id);
   return id;
@@ -115,7 +119,10 @@ Planner::Candidate Planner::best_candidate(CircuitId circuit, const Sharding& sh
                                              sharding.model.slice_bytes(shard.task.share), now);
     return wait > Seconds{} ? wait + min_load_time : wait;
   };
+  const auto record = records_.find(circuit);
   const auto candidate = [&](Plan plan, bool is_fresh) {
+    for (Shard& shard : plan)
+      shard.task.may_optimise = record == records_.end() || !record->second.forms_differ;
     const Seconds time = time_of(sharding.model, plan, slots, proofs, key_wait);
     return Candidate{std::move(plan), time, is_fresh};
   };
@@ -126,7 +133,6 @@ Planner::Candidate Planner::best_candidate(CircuitId circuit, const Sharding& sh
   Candidate fresh =
       candidate(fresh_plan(sharding.model, large_enough.size() >= count ? large_enough : slots, count), true);
 
-  const auto record = records_.find(circuit);
   if (record == records_.end() || !record->second.plans.contains(count)) return fresh;
   const KeptPlan& kept = record->second.plans.at(count);
   Candidate repaired = candidate(repaired_plan(sharding.model, kept.plan, slots), false);

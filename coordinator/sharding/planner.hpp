@@ -33,6 +33,9 @@ class Planner {
   /// Records how long a node's device took for a shard.
   void note_time(CircuitId circuit, const ShardModel& model, NodeId node, Share share, Seconds time);
 
+  /// Some nodes have the key's optimised form and others have not, so later plans use the ordinary form.
+  void note_different_forms(CircuitId circuit) { records_[circuit].forms_differ = true; }
+
   [[nodiscard]] bool is_planned(CircuitId circuit, const ShardTask& task) const;
   void forget(CircuitId circuit) {
     records_.erase(circuit);
@@ -48,6 +51,7 @@ class Planner {
   struct CircuitPlans {
     std::map<std::uint32_t, KeptPlan> plans;
     std::map<NodeId, Seconds> proof_times;  ///< An unsharded proof's time, inferred from shards.
+    bool forms_differ = false;
   };
 
   /// A candidate plan, with the time that it should take.

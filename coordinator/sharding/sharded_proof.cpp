@@ -1,5 +1,7 @@
 #include "coordinator/sharding/sharded_proof.hpp"
 
+#include <set>
+
 #include "coordinator/scheduling/results.hpp"
 
 namespace proofmill::sharding {
@@ -51,6 +53,15 @@ ShardTask ShardedProof::answered(JobId subtask, Answer answer, TimePoint now) {
   Subtask& shard = *std::ranges::find(shards_, subtask, &Subtask::id);
   shard.answers.push_back(std::move(answer));
   return shard.task;
+}
+
+bool ShardedProof::has_different_forms() const {
+  std::set<bool> forms;
+  for (const Subtask& shard : shards_) {
+    for (const Answer& answer : shard.answers)
+      forms.insert(job_->sharding->model.is_optimised(answer.result));
+  }
+  return plan_.front().task.may_optimise && forms.size() > 1;
 }
 
 void ShardedProof::synthesised(Subtask& synthesis, const Answer& answer, TimePoint now) {

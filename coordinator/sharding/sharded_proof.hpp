@@ -19,6 +19,9 @@ class ShardedProof {
   ShardTask answered(JobId subtask, Answer answer, TimePoint now);
   void subtask_failed(JobId subtask, const Error& cause, TimePoint now);
 
+  /// Whether nodes that could choose their key's form chose differently. The proof must then start again.
+  [[nodiscard]] bool has_different_forms() const;
+
   /// The search to run next. There is none until every shard has an answer that has not been rejected, or
   /// while an earlier search runs.
   [[nodiscard]] std::optional<SumSearch> take_search(std::uint64_t ticket);

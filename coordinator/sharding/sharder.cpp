@@ -137,13 +137,17 @@ void Sharder::search_ended(const SumSearch& search, TimePoint now) {
 void Sharder::after_change(PartitionId partition, TimePoint now) {
   ShardedProof& proof = *find_proof(partition);
   const std::optional<Settled>& result = proof.result();
-  if (!result) {
+  Job& job = jobs_.at(partition.job);
+  if (result) {
+    events_.settled.push_back(*result);
+  } else if (proof.has_different_forms()) {
+    planner_.note_different_forms(job.open->spec.circuit);
+    job.waiting.push_front(partition.index);
+  } else {
     changed_.insert(partition);
     return;
   }
-  events_.settled.push_back(*result);
   proof.close(now);
-  Job& job = jobs_.at(partition.job);
   job.proofs.erase(partition.index);
   release_subtasks(job, 1);
   may_have_unused_slices_ = true;

@@ -102,8 +102,8 @@ DeviceKey::DeviceKey(Card& card, std::shared_ptr<const groth16::AnyKey> owner,
   }
   always_resident +=
       groups_.size() * blocks_for(shape_.wires) * (sizeof(std::uint64_t) + sizeof(std::uint32_t));
-  const bool may_become_sparse = shape_.form == groth16::Form::bellman && !key.share &&
-                                 use == KeyUse::resident && shape_.log_domain >= 26;
+  const bool may_become_sparse =
+      !groth16::is_sparse(shape_.form) && !key.share && use == KeyUse::resident && shape_.log_domain >= 26;
   const auto lay_out = may_become_sparse ? lay_out_beside_butterflies : lay_out_key;
   layout_ = lay_out(size, card.room(always_resident), use, card.tuning());
   if (layout_.parts > 1 || !layout_.matrices_resident) streamed_from_.push_back(std::move(owner));

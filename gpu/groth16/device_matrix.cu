@@ -66,7 +66,19 @@ __global__ void sum_long_rows(const LongRow* rows, std::size_t count, const Fr* 
   if (lane == 0) output.put(row.row, sum);
 }
 
+template <class Fr>
+__global__ void make_scalar_pairs(Fr* pairs, const Fr* du, const Fr* dv, Fr r, std::size_t rows) {
+  const std::size_t row = thread_index();
+  if (row < rows) groth16::make_scalar_pair(pairs + 2 * row, Fr(du[row]), Fr(dv[row]), r);
+}
+
 }  // namespace
+
+template <class Fr>
+void enqueue_scalar_pairs(Fr* pairs, const Fr* du, const Fr* dv, const Fr& r, std::size_t rows,
+                          const Stream& stream) {
+  PM_LAUNCH(make_scalar_pairs<Fr>, rows, light_block_threads, stream, pairs, du, dv, r, rows);
+}
 
 DeviceMatrix::DeviceMatrix(const groth16::Matrix& matrix, const std::vector<MatrixPiece>& pieces,
                            bool resident, const Stream& stream)
@@ -108,7 +120,8 @@ void DeviceMatrix::multiply(const WitnessView& witness, const RowOutput<Fr>& out
                     });
 }
 
-#define PM_INSTANTIATE(Fr) \
+#define PM_INSTANTIATE(Fr)                                                                              \
+  template void enqueue_scalar_pairs(Fr*, const Fr*, const Fr*, const Fr&, std::size_t, const Stream&); \
   template void DeviceMatrix::multiply(const WitnessView&, const RowOutput<Fr>&, Arena, const Streams&) const;
 PM_FOR_EACH_SCALAR_FIELD(PM_INSTANTIATE)
 

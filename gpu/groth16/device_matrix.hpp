@@ -31,4 +31,9 @@ class DeviceMatrix {
   std::vector<KeyPart> parts_;  ///< For each piece, its row starts and its terms.
 };
 
+/// Queues groth16::make_scalar_pair for each row.
+template <class Fr>
+void enqueue_scalar_pairs(Fr* pairs, const Fr* du, const Fr* dv, const Fr& r, std::size_t rows,
+                          const Stream& stream);
+
 }  // namespace proofmill::gpu

@@ -77,7 +77,7 @@ class Planner {
   /// The fewest parts that are each at most a quarter of the memory, since two are buffered at once. A sparse
   /// key's are at most a ninth, so that both buffers fit beside the quotient's vectors.
   [[nodiscard]] unsigned fewest_parts() const {
-    const std::size_t most_bytes = room_for_work(0) / (key_.shape.form == groth16::Form::sparse ? 9 : 4);
+    const std::size_t most_bytes = room_for_work(0) / (groth16::is_sparse(key_.shape.form) ? 9 : 4);
     unsigned parts = min_parts;
     while (parts < max_parts && part_bytes(parts) > most_bytes) parts *= 2;
     return parts;
@@ -141,24 +141,25 @@ class Planner {
                                         std::size_t allowed_bytes) const {
     MsmShape shape = worst_msm(key_.groups[group], layout.parts);
     shape.table = layout.tables[group];
-    const std::size_t lists =
-        key_.groups[group].wires == nullptr
-            ? 0
-            : 2 * sizeof(std::uint32_t) * shape.terms + scan_bytes(blocks_for(key_.shape.wires), 2);
+    const std::size_t list_bytes = sizeof(std::uint32_t) * shape.terms;
+    const std::size_t h_lists = groth16::is_sparse(key_.shape.form) ? list_bytes : 0;
+    const std::size_t lists = key_.groups[group].wires == nullptr
+                                  ? h_lists
+                                  : 2 * list_bytes + scan_bytes(blocks_for(key_.shape.wires), 2);
     return lists + scratch_bytes(shape, plan_msm(shape, room_.card, allowed_bytes, tuning_), room_.card);
   }
 
   /// A proof's workspace when each MSM is planned to fit `msm_bytes`. With zero, it is the smallest workspace
   /// that can prove any witness.
   [[nodiscard]] std::size_t workspace_bytes(const KeyLayout& layout, std::size_t msm_bytes) const {
-    const std::size_t vector_bytes = key_.shape.domain() * sizeof(U256);
+    const std::size_t scalar_bytes = key_.shape.h_size() * sizeof(U256);
     const std::size_t blocks = blocks_for(key_.shape.wires);
     std::size_t msm_peak = 0;
     for (std::size_t i = 0; i < key_.groups.size(); ++i)
       msm_peak = std::max(msm_peak, group_bytes(layout, i, msm_bytes));
     const std::size_t for_msms =
-        vector_bytes + msm_peak + (layout.resident_parts < layout.parts ? 2 * part_bytes(layout.parts) : 0);
-    const std::size_t for_quotient = groth16::quotient_vectors(key_.shape.form) * vector_bytes +
+        scalar_bytes + msm_peak + (layout.resident_parts < layout.parts ? 2 * part_bytes(layout.parts) : 0);
+    const std::size_t for_quotient = groth16::quotient_elements(key_.shape) * sizeof(U256) +
                                      key_.matrix_scratch_bytes +
                                      (layout.matrices_resident ? 0 : 2 * key_.matrix_piece_bytes);
     const std::size_t bytes = scan_bytes(blocks, 1) + std::max(for_msms, for_quotient) + padding_bytes;
@@ -173,8 +174,8 @@ class Planner {
     std::size_t scratch = key_.matrix_scratch_bytes + 2 * key_.matrix_piece_bytes;
     for (std::size_t i = 1; i < key_.groups.size(); ++i)
       scratch = std::max(scratch, group_bytes(layout, i, 0));
-    return groth16::quotient_vectors(key_.shape.form) * key_.shape.domain() * sizeof(U256) +
-           2 * part_bytes(layout.parts) + scratch + padding_bytes;
+    return groth16::quotient_elements(key_.shape) * sizeof(U256) + 2 * part_bytes(layout.parts) + scratch +
+           padding_bytes;
   }
 
   /// Gives each group its own scratch memory, so that the groups can run concurrently. It does so only if the

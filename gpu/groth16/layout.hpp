@@ -36,7 +36,7 @@ struct KeySize {
   std::size_t matrix_piece_bytes;    ///< The largest piece in which a matrix is streamed.
   std::size_t matrix_scratch_bytes;  ///< The scratch memory of a matrix product.
   std::vector<QueryGroupSize> groups;
-  std::size_t h_points = shape.domain();  ///< Fewer in a shard's key.
+  std::size_t h_points = shape.h_size();  ///< Fewer in a shard's key.
 };
 
 /// The range of a group's wires and points that belongs to one part.
@@ -48,7 +48,7 @@ struct Slice {
 /// An ordinary key has none. Its MSM for H is so long that the smaller parts which the overlap needs would
 /// cost more than the overlap saves.
 [[nodiscard]] constexpr unsigned count_parts_without_h(groth16::Form form, unsigned parts) {
-  return form == groth16::Form::sparse ? parts / 4 : 0;
+  return groth16::is_sparse(form) ? parts / 4 : 0;
 }
 
 [[nodiscard]] Slice slice_of(const KeySize& key, const WireSet* wires, unsigned part, unsigned parts);

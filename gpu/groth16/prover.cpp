@@ -1,11 +1,13 @@
 // One Groth16 proof on one lane of a card. The lane uploads the packed witness, or computes it from its
 // outline. Once it holds the workspace, it runs the matrix products, the quotient and the MSMs. The host
-// queues all of this without waiting, and reads back only the MSMs' totals.
+// queues all of this without waiting, and reads back only the MSMs' totals. With a sparse key it also waits
+// once, for the counts of H's scalars.
 
 #include "gpu/groth16/prover.hpp"
 
 #include "base/stopwatch.hpp"
 #include "gpu/groth16/device_key.hpp"
+#include "gpu/groth16/nonzero_scalars.hpp"
 #include "gpu/msm/msm.hpp"
 #include "gpu/ntt/ntt.hpp"
 #include "gpu/poseidon/outline.hpp"
@@ -35,6 +37,7 @@ struct QueuedProof {
   Lane& lane;
   const U256* h_scalars;
   std::vector<QueuedMsm> msms;
+  std::vector<TermCounts> h_counts;  ///< For each part of a sparse key.
 };
 
 /// The steps that compute_quotient asks for, on one lane.
@@ -63,6 +66,9 @@ struct VectorSteps {
   void multiply_by_index(Fr* x, const Fr& j) const { ntt.multiply_by_index(x, j, lane.streams.main); }
   void multiply(Fr* out, Fr* x, Fr* y) const { ntt.multiply(out, x, y, lane.streams.main); }
   void combine(Fr* x, const Fr& j, Fr* y, const Fr& k) const { ntt.combine(x, j, y, k, lane.streams.main); }
+  void make_scalar_pairs(Fr* pairs, Fr* du, Fr* dv, const Fr& r) const {
+    enqueue_scalar_pairs(pairs, du, dv, r, key.shape().domain(), lane.streams.main);
+  }
 };
 
 template <class Curve>
@@ -122,7 +128,8 @@ class CudaProver final : public Prover {
         sum += finish_msm<Group>(msm.plan, &totals[msm.totals.begin]);
       });
     }
-    proved.proof = groth16::finish_proof(blinding_, is_shard_, sums);
+    proved.proof = is_shard_ ? groth16::encode_partial_sum(blinding_, key_.shape().form, sums)
+                             : groth16::blind(blinding_, sums).encode();
     proved.phases.push_back({"finish", watch.elapsed_ms()});
     return proved;
   }
@@ -170,7 +177,7 @@ class CudaProver final : public Prover {
   [[nodiscard]] std::vector<QueuedMsm> enqueue_proof(std::span<const WitnessBlock> blocks,
                                                      const std::byte* packed, Arena arena, Lane& lane) const {
     const WitnessView witness = rank_witness(packed, key_.shape().wires, arena, lane.streams.main);
-    QueuedProof queue{blocks, witness, lane, nullptr, {}};
+    QueuedProof queue{blocks, witness, lane, nullptr, {}, {}};
     if (key_.layout().side_bytes.empty()) {
       enqueue_in_turn(queue, arena);
     } else {
@@ -186,7 +193,7 @@ class CudaProver final : public Prover {
     Lane& lane = queue.lane;
     const KeyLayout& layout = key_.layout();
     const bool overlaps = layout.parts_without_h > 0 && arena.left() >= layout.overlap_bytes;
-    Fr* const scalars = arena.take<Fr>(key_.shape().domain());
+    Fr* const scalars = arena.take<Fr>(key_.shape().h_size());
     queue.h_scalars = &scalars->raw;
     std::optional<KeyPartStream> stream;
     if (overlaps) stream.emplace(key_.parts(), arena, lane.streams);
@@ -194,7 +201,7 @@ class CudaProver final : public Prover {
     const std::size_t early = overlaps ? layout.parts_without_h : 0;
     const std::size_t transforms = groth16::quotient_transforms(key_.shape().form);
     std::size_t done = 0;
-    enqueue_quotient(queue.witness, scalars, arena, lane, [&](Arena scratch) {
+    enqueue_quotient(queue, scalars, arena, [&](Arena scratch) {
       const std::size_t due = (early * ++done + transforms - 1) / transforms;
       while (overlaps && stream->parts_used() < due) enqueue_next_part(queue, *stream, scratch);
       lane.clock.begin("ntt");
@@ -230,42 +237,66 @@ class CudaProver final : public Prover {
         enqueue_slice(queue, i, part, points.subspan(1 + first), {rest.take(bytes), bytes},
                       {own[0].stream(), own.subspan(1), streams.last_sum});
       }
-      Fr* const scalars = rest.take<Fr>(key_.shape().domain());
+      Fr* const scalars = rest.take<Fr>(key_.shape().h_size());
       queue.h_scalars = &scalars->raw;
-      enqueue_quotient(queue.witness, scalars, rest, lane, [](Arena) {});
+      enqueue_quotient(queue, scalars, rest, [](Arena) {});
       lane.clock.begin("msm");
       enqueue_slice(queue, 0, part, points, rest, {streams.main, {}, streams.last_sum});
       for (const SideStream* side : started) side->precede(streams.main);
     });
   }
 
-  void enqueue_quotient(const WitnessView& witness, Fr* scalars, Arena scratch, Lane& lane,
+  void enqueue_quotient(QueuedProof& queue, Fr* scalars, Arena scratch,
                         const std::function<void(Arena)>& after_transform) const {
     const groth16::Shape& shape = key_.shape();
     std::vector<Fr*> vectors{scalars};
-    while (vectors.size() < groth16::quotient_vectors(shape.form))
+    while (vectors.size() <= groth16::quotient_scratch_vectors(shape.form))
       vectors.push_back(scratch.take<Fr>(shape.domain()));
-    groth16::compute_quotient<Fr>(shape, VectorSteps<Fr>{key_, ntt_, witness, scratch, lane, after_transform},
-                                  vectors);
+    groth16::compute_quotient<Fr>(
+        shape, VectorSteps<Fr>{key_, ntt_, queue.witness, scratch, queue.lane, after_transform}, vectors);
+    if (groth16::is_sparse(shape.form)) count_h_scalars(queue, scratch);
+  }
+
+  [[nodiscard]] std::span<const U256> h_scalars_of(const QueuedProof& queue, const Slice& slice) const {
+    return {queue.h_scalars + first_row_ + slice.first_point, slice.points};
+  }
+
+  /// Waits for the card. The counts arrive at the end of the lane's results, which no MSM has reached yet.
+  void count_h_scalars(QueuedProof& queue, Arena scratch) const {
+    const Stream& stream = queue.lane.streams.main;
+    const std::vector<Slice>& slices = key_.groups().front().slices;
+    const std::size_t bytes = slices.size() * sizeof(TermCounts);
+    auto* const counts = scratch.take<TermCounts>(slices.size());
+    PM_CUDA(cudaMemsetAsync(counts, 0, bytes, stream.get()));
+    for (std::size_t part = 0; part < slices.size(); ++part)
+      count_scalars(key_.shape().curve, h_scalars_of(queue, slices[part]), counts + part, stream);
+    std::byte* const on_host = queue.lane.results.get() + next_totals_at(queue.msms);
+    PM_CUDA(cudaMemcpyAsync(on_host, counts, bytes, cudaMemcpyDeviceToHost, stream.get()));
+    queue.lane.streams.counted.record(stream);
+    queue.lane.streams.counted.wait();
+    queue.h_counts.resize(slices.size());
+    std::memcpy(queue.h_counts.data(), on_host, bytes);
   }
 
   void enqueue_slice(QueuedProof& queue, std::size_t group_index, std::size_t part,
                      std::span<const std::byte* const> points, Arena arena, const MsmStreams& streams) const {
     const QueryGroup& group = key_.groups()[group_index];
     const Slice& slice = group.slices[part];
-    MsmShape shape{Fr::Mod::bits, slice.points, 0, {}, key_.layout().tables[group_index]};
-    for (const GroupKernels* kernels : group.kernels) shape.queries.push_back(kernels->traits());
+    if (slice.points == 0) return;
+    TermCounts counts{0, slice.points};
+    MsmTerms terms{};
     if (!group.wires.empty()) {
-      const auto counts = group.wires[part].count(queue.blocks);
-      shape.terms = counts.full;
-      shape.ones = counts.ones;
+      counts = group.wires[part].count(queue.blocks);
+      terms = group.wires[part].select(queue.witness, counts, arena, streams.main);
+    } else if (groth16::is_sparse(key_.shape().form)) {
+      counts = queue.h_counts.at(part);
+      terms = select_scalars(key_.shape().curve, h_scalars_of(queue, slice), counts, arena, streams.main);
+    } else {
+      terms = {h_scalars_of(queue, slice).data(), nullptr, nullptr, nullptr, slice.points};
     }
-    if (shape.terms + shape.ones == 0) return;
-    const MsmTerms terms =
-        group.wires.empty()
-            ? MsmTerms{queue.h_scalars + first_row_ + slice.first_point, nullptr, nullptr, nullptr,
-                       slice.points}
-            : group.wires[part].select(queue.witness, {shape.ones, shape.terms}, arena, streams.main);
+    if (counts.full + counts.ones == 0) return;
+    MsmShape shape{Fr::Mod::bits, counts.full, counts.ones, {}, key_.layout().tables[group_index]};
+    for (const GroupKernels* kernels : group.kernels) shape.queries.push_back(kernels->traits());
 
     const MsmPlan plan = plan_msm(shape, card_.size(), arena.left(), card_.tuning());
     std::vector<MsmTarget> targets;

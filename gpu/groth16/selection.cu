@@ -65,8 +65,8 @@ DeviceWireSet::DeviceWireSet(const WireSet& set, const Slice& slice, const Strea
       words_(upload(host_words_, stream)),
       ranks_(upload(set.ranks().subspan(slice.first_block, host_words_.size()), stream)) {}
 
-DeviceWireSet::Counts DeviceWireSet::count(std::span<const WitnessBlock> witness) const {
-  Counts counts{};
+TermCounts DeviceWireSet::count(std::span<const WitnessBlock> witness) const {
+  TermCounts counts{};
   const auto blocks = witness.subspan(slice_.first_block, host_words_.size());
   for (std::size_t i = 0; i < blocks.size(); ++i) {
     counts.ones += count_bits(blocks[i].ones & host_words_[i]);
@@ -75,7 +75,7 @@ DeviceWireSet::Counts DeviceWireSet::count(std::span<const WitnessBlock> witness
   return counts;
 }
 
-MsmTerms DeviceWireSet::select(const WitnessView& whole, Counts counts, Arena& arena,
+MsmTerms DeviceWireSet::select(const WitnessView& whole, TermCounts counts, Arena& arena,
                                const Stream& stream) const {
   const std::size_t size = host_words_.size();
   const WitnessView witness{whole.blocks + slice_.first_block, whole.full_before + slice_.first_block,

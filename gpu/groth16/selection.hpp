@@ -12,21 +12,21 @@ namespace proofmill::gpu {
 [[nodiscard]] WitnessView rank_witness(const std::byte* uploaded, std::uint32_t wires, Arena& arena,
                                        const Stream& stream);
 
+struct TermCounts {
+  std::uint32_t ones, full;
+};
+
 /// A slice of a WireSet, with a copy on the card. Indices of points count from the slice's first point.
 class DeviceWireSet {
  public:
   DeviceWireSet(const WireSet& set, const Slice& slice, const Stream& stream);
 
-  struct Counts {
-    std::uint32_t ones, full;
-  };
-
   /// How many of the set's wires are 1, and how many have full-size values. The host counts them itself, so
   /// that it can plan the MSM without waiting for the card.
-  [[nodiscard]] Counts count(std::span<const WitnessBlock> witness) const;
+  [[nodiscard]] TermCounts count(std::span<const WitnessBlock> witness) const;
 
   /// Queues kernels that list those wires' points and scalars. The lists stay allocated in `arena`.
-  [[nodiscard]] MsmTerms select(const WitnessView& whole, Counts counts, Arena& arena,
+  [[nodiscard]] MsmTerms select(const WitnessView& whole, TermCounts counts, Arena& arena,
                                 const Stream& stream) const;
 
  private:

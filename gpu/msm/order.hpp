@@ -12,7 +12,7 @@ struct MsmTerms {
   const U256* scalars;
   const std::uint32_t* scalar_places;  ///< Null for 0, 1, 2, …
   const std::uint32_t* point_places;   ///< Null for 0, 1, 2, …
-  const std::uint32_t* one_places;     ///< The points whose scalar is 1.
+  const PointRef* one_places;          ///< The points whose scalar is 1, or −1 if they are `negated`.
   std::uint32_t query_points;          ///< The length of a row of the queries' tables.
 };
 

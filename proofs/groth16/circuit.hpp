@@ -11,11 +11,22 @@ namespace proofmill::groth16 {
 enum class Form : std::uint8_t {
   snarkjs,  ///< c is a·b, row by row, and the H query takes values on the odd roots.
   bellman,  ///< c comes from the C matrix, and the H query takes the quotient's coefficients.
-  sparse,   ///< Made from a key in bellman's form (sparse/sparse_key.hpp). It never leaves a worker.
+
+  // The sparse forms (sparse/sparse_key.hpp) never leave a worker.
+  sparse_bellman,
+  sparse_snarkjs,  ///< Its H query has a second point for each row, which stands in for the C matrix.
 };
 
+[[nodiscard]] constexpr bool is_sparse(Form form) { return form >= Form::sparse_bellman; }
+
+[[nodiscard]] constexpr Form sparse_form_of(Form form) {
+  return form == Form::snarkjs ? Form::sparse_snarkjs : Form::sparse_bellman;
+}
+
 /// The non-residue from which the form derives its roots of unity.
-[[nodiscard]] constexpr unsigned root_generator(Form form) { return form == Form::snarkjs ? 5 : 7; }
+[[nodiscard]] constexpr unsigned root_generator(Form form) {
+  return form == Form::snarkjs || form == Form::sparse_snarkjs ? 5 : 7;
+}
 
 /// A circuit's sizes. Wire 0 is the constant one, and the public signals follow it.
 struct Shape {
@@ -26,6 +37,9 @@ struct Shape {
   unsigned log_domain;
 
   [[nodiscard]] std::size_t domain() const { return std::size_t{1} << log_domain; }
+
+  /// The length of a whole key's H query.
+  [[nodiscard]] std::size_t h_size() const { return form == Form::sparse_snarkjs ? 2 * domain() : domain(); }
 };
 
 enum class MatrixId : std::uint8_t { a, b, c };

@@ -9,7 +9,7 @@ namespace proofmill::groth16 {
 
 // The worst case is a witness of full-size values, with all five MSMs running at once.
 HostNeeds cpu_host_needs(const Shape& shape, std::uint64_t expanded_bytes) {
-  const std::uint64_t rows = shape.domain();
+  const std::uint64_t rows = shape.h_size();
   const std::uint64_t terms = std::max<std::uint64_t>(rows, shape.wires);
   const std::uint64_t g2_bytes = shape.curve == CurveId::bn254 ? 128 : 192;
   const std::uint64_t kept = expanded_bytes + rows * sizeof(U256);

@@ -26,38 +26,44 @@ struct VectorSteps {
   double& matrices_ms;
   const std::function<void()>& between_steps;
 
-  void multiply_matrix(MatrixId id, RowUse use, std::span<Fr> x, std::span<Fr> y) const {
+  void multiply_matrix(MatrixId id, RowUse use, Fr* x, Fr* y) const {
     const Stopwatch watch;
     const Matrix& matrix = circuit.matrix(id);
-    const RowOutput<Fr> output{use, x.data(), y.data()};
-    parallel_for(x.size(), elements_per_task, [&](std::size_t row) {
+    const RowOutput<Fr> output{use, x, y};
+    for_each_row([&](std::size_t row) {
       output.put(row, sum_terms<Fr>(matrix.terms.data(), matrix.row_start[row], matrix.row_start[row + 1], 1,
                                     matrix.dictionary.data(), witness));
     });
     matrices_ms += watch.elapsed_ms();
   }
 
-  void forward(std::span<Fr> values, Coset coset) const {
-    ntt.forward(values, coset);
+  void forward(Fr* values, Coset coset) const {
+    ntt.forward({values, circuit.shape.domain()}, coset);
     between_steps();
   }
 
-  void inverse(std::span<Fr> values, Coset coset) const {
-    ntt.inverse(values, coset);
+  void inverse(Fr* values, Coset coset) const {
+    ntt.inverse({values, circuit.shape.domain()}, coset);
     between_steps();
   }
 
-  static void multiply(std::span<Fr> out, std::span<Fr> x, std::span<Fr> y) {
-    parallel_for(out.size(), elements_per_task, [&](std::size_t i) { out[i] = x[i] * y[i]; });
+  void multiply(Fr* out, Fr* x, Fr* y) const {
+    for_each_row([&](std::size_t i) { out[i] = x[i] * y[i]; });
   }
 
-  static void multiply_by_index(std::span<Fr> x, const Fr& j) {
-    parallel_for(x.size(), elements_per_task, [&](std::size_t i) { x[i] *= j * Fr{U256{i}}; });
+  void multiply_by_index(Fr* x, const Fr& j) const {
+    for_each_row([&](std::size_t i) { x[i] *= j * Fr{U256{i}}; });
   }
 
-  static void combine(std::span<Fr> x, const Fr& j, std::span<Fr> y, const Fr& k) {
-    parallel_for(x.size(), elements_per_task, [&](std::size_t i) { x[i] = x[i] * j + y[i] * k; });
+  void combine(Fr* x, const Fr& j, Fr* y, const Fr& k) const {
+    for_each_row([&](std::size_t i) { x[i] = x[i] * j + y[i] * k; });
   }
+
+  void make_scalar_pairs(Fr* pairs, Fr* du, Fr* dv, const Fr& r) const {
+    for_each_row([&](std::size_t i) { make_scalar_pair(pairs + 2 * i, du[i], dv[i], r); });
+  }
+
+  void for_each_row(const auto& step) const { parallel_for(circuit.shape.domain(), elements_per_task, step); }
 };
 
 /// The terms of an MSM over a set of wires: for each wire that is not zero, the index of its point in the
@@ -130,7 +136,8 @@ class CpuProver final : public Prover {
     });
     proved.phases.push_back({"msm", watch.lap_ms()});
 
-    proved.proof = finish_proof(key_.blinding(), key_.share.has_value(), sums);
+    proved.proof = key_.share ? encode_partial_sum(key_.blinding(), circuit.shape.form, sums)
+                              : blind(key_.blinding(), sums).encode();
     proved.phases.push_back({"finish", watch.lap_ms()});
     return proved;
   }
@@ -156,7 +163,7 @@ class CpuProver final : public Prover {
     sums.l = sum_over(key_.l_wires, l_);
     sums.b_g1 = sum_over(key_.b_wires, b_g1_);
     sums.b_g2 = sum_over(key_.b_wires, b_g2_);
-    return finish_proof(key_.blinding(), true, sums);
+    return encode_partial_sum(key_.blinding(), Form::bellman, sums);  // Without the mark of a sparse form.
   }
 
  private:
@@ -165,10 +172,10 @@ class CpuProver final : public Prover {
                                     const std::function<void()>& between_steps) const {
     const Circuit& circuit = key_.circuit;
     const std::size_t n = circuit.shape.domain();
-    Buffer<Fr> scalars(n);
-    Buffer<Fr> others((quotient_vectors(circuit.shape.form) - 1) * n);
-    std::vector<std::span<Fr>> vectors{scalars};
-    for (std::size_t first = 0; first < others.size(); first += n) vectors.emplace_back(&others[first], n);
+    Buffer<Fr> scalars(circuit.shape.h_size());
+    Buffer<Fr> others(quotient_scratch_vectors(circuit.shape.form) * n);
+    std::vector<Fr*> vectors{scalars.data()};
+    for (std::size_t first = 0; first < others.size(); first += n) vectors.push_back(&others[first]);
     compute_quotient<Fr>(circuit.shape, VectorSteps<Fr>{circuit, ntt_, witness, matrices_ms, between_steps},
                          vectors);
     return scalars;

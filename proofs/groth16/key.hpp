@@ -45,17 +45,17 @@ struct ProvingKey {
   Query<typename Curve::G1> a, b_g1, l;
   Query<typename Curve::G2> b_g2;
 
-  /// One point for each point of the domain. In snarkjs's form they are in bit-reversed order, and in
-  /// bellman's the last is infinity.
+  /// Shape::h_size() points. In snarkjs's form they are in bit-reversed order, and in bellman's the last is
+  /// infinity.
   Query<typename Curve::G1> h;
 
   /// Set in a shard's key, which holds only the points of its share. Its prover returns a partial sum instead
   /// of a proof.
   std::optional<Share> share;
 
-  /// The row of `h`'s first point.
+  /// The place of `h`'s first point in the whole key's H query.
   [[nodiscard]] std::size_t first_row() const {
-    return share.value_or(Share{}).rows(circuit.shape.domain()).first;
+    return share.value_or(Share{}).rows(circuit.shape.h_size()).first;
   }
 
   [[nodiscard]] BlindingKey<Curve> blinding() const {

@@ -25,12 +25,18 @@ std::span<const std::byte> bytes_of(const auto& value) { return std::as_bytes(st
 }  // namespace
 
 template <class Curve>
-Bytes finish_proof(const BlindingKey<Curve>& key, bool is_shard, const Sums<Curve>& sums) {
-  if (!is_shard) return blind(key, sums).encode();
+Bytes encode_partial_sum(const BlindingKey<Curve>& key, Form form, const Sums<Curve>& sums) {
   const PartialSum<Curve> sum{sums.a.to_affine(), sums.b_g1.to_affine(), sums.b_g2.to_affine(), key,
                               (sums.l + sums.h).to_affine()};
   static_assert(std::has_unique_object_representations_v<PartialSum<Curve>>);
-  return {bytes_of(sum).begin(), bytes_of(sum).end()};
+  Bytes bytes(sizeof sum + (is_sparse(form) ? 1 : 0));
+  std::ranges::copy(bytes_of(sum), bytes.begin());
+  return bytes;
+}
+
+// Such a sum has one more byte, a zero. Any other has an even length.
+bool is_from_sparse_form(std::span<const std::byte> sum) {
+  return sum.size() % 2 != 0 && sum.back() == std::byte{0};
 }
 
 std::optional<Bytes> add_partial_sums(CurveId curve, std::span<const std::span<const std::byte>> sums) {
@@ -39,7 +45,7 @@ std::optional<Bytes> add_partial_sums(CurveId curve, std::span<const std::span<c
     std::optional<BlindingKey<Curve>> key;
     for (const auto bytes : sums) {
       PartialSum<Curve> sum{};
-      if (bytes.size() != sizeof sum) return std::nullopt;
+      if (bytes.size() != sizeof sum + (is_from_sparse_form(sums.front()) ? 1 : 0)) return std::nullopt;
       std::memcpy(&sum, bytes.data(), sizeof sum);
       if (!sum.is_on_curve() || (key && !std::ranges::equal(bytes_of(*key), bytes_of(sum.key))))
         return std::nullopt;
@@ -55,7 +61,7 @@ std::optional<Bytes> add_partial_sums(CurveId curve, std::span<const std::span<c
 }
 
 #define PM_INSTANTIATE(Curve) \
-  template Bytes finish_proof(const BlindingKey<Curve>&, bool, const Sums<Curve>&);
+  template Bytes encode_partial_sum(const BlindingKey<Curve>&, Form, const Sums<Curve>&);
 PM_FOR_EACH_CURVE(PM_INSTANTIATE)
 #undef PM_INSTANTIATE
 

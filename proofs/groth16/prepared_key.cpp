@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "proofs/groth16/key.hpp"
+#include "proofs/groth16/slice.hpp"
 
 namespace proofmill::groth16 {
 namespace {
@@ -34,9 +35,10 @@ void transfer_share(PreparedReader& file, std::optional<Share>& share) {
   if (!found.empty()) share = found.front();
 }
 
-/// Writes or reads the key, depending on the type of `file`. Any change here needs a new version in
+/// Writes or reads the key, depending on the type of `file`. `transfer_points(array, wires)` does so for an
+/// array of a query, whose `wires` are null for H. Any change here needs a new version in
 /// proofs/prepared_file.cpp.
-void transfer_key(auto& file, auto& key) {
+void transfer_key(auto& file, auto& key, const auto& transfer_points) {
   file.expect(numbers_of(key.circuit.shape));
   for (auto* point : {&key.verifying.alpha, &key.beta_g1, &key.delta_g1}) file.value(*point);
   for (auto* point : {&key.verifying.beta, &key.verifying.gamma, &key.verifying.delta}) file.value(*point);
@@ -49,12 +51,36 @@ void transfer_key(auto& file, auto& key) {
     file.array(matrix->terms);
     file.array(matrix->dictionary);
   }
-  const auto query = [&](auto& points) {
-    file.array(points.points);
-    file.array(points.logarithms);
+  const auto query = [&](auto& points, const WireSet* wires) {
+    transfer_points(points.points, wires);
+    transfer_points(points.logarithms, wires);
   };
-  for (auto* points : {&key.a, &key.b_g1, &key.l, &key.h}) query(*points);
-  query(key.b_g2);
+  query(key.a, &key.a_wires);
+  query(key.b_g1, &key.b_wires);
+  query(key.l, &key.l_wires);
+  query(key.h, nullptr);
+  query(key.b_g2, &key.b_wires);
+}
+
+void transfer_key(auto& file, auto& key) {
+  transfer_key(file, key, [&](auto& array, const WireSet* /*wires*/) { file.array(array); });
+}
+
+/// Where a share's points lie in one query of a whole key.
+std::vector<PreparedReader::Range> ranges_of(Share share, const Shape& shape, const WireSet* wires) {
+  if (wires == nullptr) {
+    const auto [first, end] = share.rows(shape.h_size());
+    return {{first, end}};
+  }
+  const auto place = [&](std::uint64_t wire) {
+    return wire < shape.wires ? wires->place(wire) : wires->size();
+  };
+  std::vector<PreparedReader::Range> ranges;
+  for (std::uint32_t round = 0; round < Share::rounds; ++round) {
+    const auto [first, end] = share.wires(shape.wires, round);
+    ranges.push_back({place(first), place(end)});
+  }
+  return ranges;
 }
 
 }  // namespace
@@ -68,6 +94,19 @@ AnyKey read_prepared_key(PreparedReader& file, const Shape& shape) {
     ProvingKey<Curve> key{};
     key.circuit.shape = shape;
     transfer_key(file, key);
+    return AnyKey{std::move(key)};
+  });
+}
+
+AnyKey read_prepared_slice(PreparedReader& file, const Shape& shape, Share share) {
+  return with_curve(shape.curve, [&]<class Curve>(Curve) {
+    ProvingKey<Curve> key{};
+    key.circuit.shape = shape;
+    transfer_key(file, key, [&](auto& array, const WireSet* wires) {
+      file.array_ranges(array, ranges_of(share, shape, wires));
+    });
+    key.share = share;
+    for (WireSet* set : {&key.a_wires, &key.b_wires, &key.l_wires}) *set = wires_of(share, shape.wires, *set);
     return AnyKey{std::move(key)};
   });
 }

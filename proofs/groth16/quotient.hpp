@@ -10,6 +10,7 @@
 //
 // A sparse key's matrices give u and v, the differences of a and b from its reference. Its scalars are
 // (Du)·v + u·(Dv), where D is x·d/dx: an inverse transform, a product by the index, and a forward transform.
+// If it was made from snarkjs's form, each of them is followed by the row's u·v.
 //
 // The vectors hold plain integers, not Montgomery forms. So each product of two vectors gains a factor 1/R,
 // and each inverse transform gains a factor n. The constants of `combine` and `multiply_by_index` remove
@@ -23,35 +24,53 @@
 
 namespace proofmill::groth16 {
 
-/// How many vectors of the domain's size the steps need. In bellman's form c reuses b's vector.
-[[nodiscard]] constexpr std::size_t quotient_vectors(Form form) { return form == Form::snarkjs ? 3 : 2; }
+/// How many vectors of the domain's size the steps need, beside the scalars' own. In bellman's form c reuses
+/// b's vector.
+[[nodiscard]] constexpr std::size_t quotient_scratch_vectors(Form form) {
+  return form == Form::snarkjs || form == Form::sparse_snarkjs ? 2 : 1;
+}
 
-[[nodiscard]] constexpr unsigned quotient_transforms(Form form) { return form == Form::sparse ? 4 : 6; }
+/// How many field elements the steps need in all.
+[[nodiscard]] inline std::size_t quotient_elements(const Shape& shape) {
+  return shape.h_size() + quotient_scratch_vectors(shape.form) * shape.domain();
+}
 
-/// Leaves the scalars in the first of `vectors`. `Device` has
+[[nodiscard]] constexpr unsigned quotient_transforms(Form form) { return is_sparse(form) ? 4 : 6; }
+
+/// `vectors` are the scalars' vector, of Shape::h_size() elements, and then the scratch vectors. `Device` has
 ///   multiply_matrix(matrix, use, x, y)      that matrix times the witness, into a RowOutput
 ///   forward(v, coset), inverse(v, coset)    as in Ntt
 ///   multiply(out, x, y)                     out = x·y, element by element
 ///   multiply_by_index(x, j)                 x[i] = x[i]·j·Fr{i}, where Fr{i} has i as its raw value
 ///   combine(x, j, y, k)                     x = j·x + k·y, for constants j and k
-template <class Fr, class Device, class Vector>
-void compute_quotient(const Shape& shape, const Device& device, const std::vector<Vector>& vectors) {
-  const Vector a = vectors[0];
-  const Vector b = vectors[1];
-  const Vector c = vectors.back();
-  const auto move_to_odd_roots = [&](Vector values) {
+///   make_scalar_pairs(pairs, du, dv, r)     make_scalar_pair, for each row
+template <class Fr, class Device>
+void compute_quotient(const Shape& shape, const Device& device, const std::vector<Fr*>& vectors) {
+  Fr* const a = vectors[0];
+  Fr* const b = vectors[1];
+  Fr* const c = vectors.back();
+  const auto move_to_odd_roots = [&](Fr* values) {
     device.inverse(values, Coset::roots);
     device.forward(values, Coset::odd_roots);
   };
   const Fr r{Fr::Mod::r_squared};
   const Fr per_n = Fr::from_u64(shape.domain()).inverse();
 
-  if (shape.form == Form::sparse) {
-    const auto differentiate = [&](Vector values) {
-      device.inverse(values, Coset::roots);
-      device.multiply_by_index(values, r * r * per_n);
-      device.forward(values, Coset::roots);
-    };
+  const auto differentiate = [&](Fr* values) {
+    device.inverse(values, Coset::roots);
+    device.multiply_by_index(values, r * r * per_n);
+    device.forward(values, Coset::roots);
+  };
+
+  if (shape.form == Form::sparse_snarkjs) {
+    device.multiply_matrix(MatrixId::a, RowUse::store_twice, b, a);
+    device.multiply_matrix(MatrixId::b, RowUse::store_twice, c, a + 1);
+    differentiate(b);
+    differentiate(c);
+    device.make_scalar_pairs(a, b, c, r);
+    return;
+  }
+  if (shape.form == Form::sparse_bellman) {
     // B is the matrix that is used twice, since it is usually the smaller.
     device.multiply_matrix(MatrixId::b, RowUse::store, a, b);
     differentiate(a);
@@ -61,7 +80,7 @@ void compute_quotient(const Shape& shape, const Device& device, const std::vecto
     return;
   }
 
-  const auto fill = [&](Vector values, MatrixId matrix) {
+  const auto fill = [&](Fr* values, MatrixId matrix) {
     device.multiply_matrix(matrix, RowUse::store, values, values);
   };
   fill(a, MatrixId::a);

@@ -29,11 +29,7 @@ ProvingKey<Curve> slice(const ProvingKey<Curve>& whole, Share share) {
                         whole.beta_g1,
                         whole.delta_g1};
   key.share = share;
-  const WireSet own = wires_of(share, circuit.shape.wires);
-  const auto own_of = [&](const WireSet& all) {
-    return WireSet::exactly(circuit.shape.wires,
-                            [&](std::size_t wire) { return own.contains(wire) && all.contains(wire); });
-  };
+  const auto own_of = [&](const WireSet& all) { return wires_of(share, circuit.shape.wires, all); };
   const auto gatherer = [](const WireSet& all, const WireSet& some) {
     return [&](const auto& values) {
       return some.gather([&](std::size_t wire) { return values[all.place(wire)]; });
@@ -46,7 +42,7 @@ ProvingKey<Curve> slice(const ProvingKey<Curve>& whole, Share share) {
   key.b_g1 = cut(whole.b_g1, gatherer(whole.b_wires, key.b_wires));
   key.b_g2 = cut(whole.b_g2, gatherer(whole.b_wires, key.b_wires));
   key.l = cut(whole.l, gatherer(whole.l_wires, key.l_wires));
-  key.h = cut(whole.h, [rows = share.rows(circuit.shape.domain())]<class T>(const Buffer<T>& values) {
+  key.h = cut(whole.h, [rows = share.rows(circuit.shape.h_size())]<class T>(const Buffer<T>& values) {
     return Buffer<T>::copy_of(std::span(values).subspan(rows.first, rows.second - rows.first));
   });
   return key;
@@ -61,6 +57,12 @@ WireSet wires_of(Share share, std::uint32_t wires) {
       words[wire / 64] |= std::uint64_t{1} << (wire % 64);
   }
   return WireSet(std::move(words));
+}
+
+WireSet wires_of(Share share, std::uint32_t wires, const WireSet& among) {
+  const WireSet own = wires_of(share, wires);
+  return WireSet::exactly(wires,
+                          [&](std::size_t wire) { return own.contains(wire) && among.contains(wire); });
 }
 
 AnyKey slice_key(const AnyKey& whole, Share share) {

@@ -15,6 +15,9 @@ struct AnyKey;
 /// The wires whose points belong to this share.
 [[nodiscard]] WireSet wires_of(Share share, std::uint32_t wires);
 
+/// Those of them that are in `among`.
+[[nodiscard]] WireSet wires_of(Share share, std::uint32_t wires, const WireSet& among);
+
 /// A shard's key: all of the matrices, and its share of the points.
 [[nodiscard]] AnyKey slice_key(const AnyKey& whole, Share share);
 

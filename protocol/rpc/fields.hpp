@@ -62,6 +62,7 @@ void fields(auto& io, ShardTask& value) {
   io("begin", value.share.begin);
   io("end", value.share.end);
   io("device", value.device);
+  io("mayOptimise", value.may_optimise);
 }
 
 void fields(auto& io, CircuitSpec& value) {

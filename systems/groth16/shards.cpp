@@ -18,6 +18,7 @@ ShardModel shard_model(const Shape& shape, std::uint64_t key_bytes) {
           [curve = shape.curve](std::span<const std::span<const std::byte>> sums) {
             return add_partial_sums(curve, sums);
           },
+      .is_optimised = is_from_sparse_form,
   };
 }
 

@@ -13,7 +13,7 @@ DIGEST = "ab" * 16
 @pytest.mark.parametrize("circuit", ["wpost-2k", "winning-2k", *COSTLY])
 def test_with_the_blinding_fixed_both_forms_give_the_same_proof(circuit):
     KEYS.mkdir(parents=True, exist_ok=True)
-    ordinary, sparse = succeeds(tool("both-forms", circuit)).stdout.split()
+    ordinary, sparse = succeeds(tool("both-forms", circuit, "cpu")).stdout.split()
     assert ordinary == sparse
 
 

@@ -6,7 +6,7 @@
 //   key CIRCUIT DEVICE         makes a .params and a .vk from a seed, and prints the digest of the .params
 //   prepared-key CIRCUIT FILE  makes the .vk, and the same key as a worker's prepared file, which is smaller
 //   sparse-key CIRCUIT FILE    the same with the key's sparse form, as a worker's optimised file
-//   both-forms CIRCUIT         prints the SHA-256 of one unblinded proof from each form of that key
+//   both-forms CIRCUIT DEVICE  prints the SHA-256 of one unblinded proof from each form of that key
 //   request CIRCUIT SECTOR data|empty   prints a request for a generated sector
 //   split REQUEST              checks the request, and prints each partition's count of public inputs
 //   abc REQUEST                prints the SHA-256 of a, of b and of c, for the last partition
@@ -28,13 +28,13 @@
 #include "proofs/filecoin/runtime/reference.hpp"
 #include "proofs/filecoin/witness/witness.hpp"
 #include "proofs/groth16/bellman/key_reader.hpp"
-#include "proofs/groth16/cpu_prover.hpp"
 #include "proofs/groth16/prepared_key.hpp"
 #include "proofs/groth16/proof.hpp"
 #include "proofs/groth16/setup.hpp"
 #include "proofs/groth16/sparse/sparse_key.hpp"
 #include "proofs/groth16/verifier.hpp"
 #include "protocol/digest.hpp"
+#include "systems/groth16/worker/host_key.hpp"
 #include "tests/filecoin/key_writer.hpp"
 #include "worker/device_choice.hpp"
 
@@ -122,10 +122,14 @@ groth16::AnyKey sparse_form(const CircuitEntry& circuit, groth16::AnyKey key) {
   return make_sparse_test_key(std::move(key), reference);
 }
 
-void print_both_forms(const CircuitEntry& circuit) {
+void print_both_forms(const CircuitEntry& circuit, const DeviceChoice& device) {
+  const auto engine = open_engine(device);
   const PackedWitness witness = make_check_witness(Adapter(""), circuit);
   const auto print_proof = [&](const groth16::AnyKey& key) {
-    fmt::print("{}\n", to_hex(sha256(prove_unblinded(key, witness, [] {}))));
+    // The shard that has the whole key returns the proof before it is blinded.
+    Bytes sum = engine->load(groth16::host_key(slice_key(key, {})), KeyUse::once)->prove(witness).proof;
+    if (is_sparse(key.shape().form)) sum.pop_back();
+    fmt::print("{}\n", to_hex(sha256(sum)));
   };
   groth16::AnyKey key = seeded_key(circuit);
   print_proof(key);
@@ -197,8 +201,8 @@ void run(const std::vector<std::string>& words) {
   } else if (is("sparse-key", 2)) {
     const CircuitEntry& circuit = require_circuit(words[1]);
     write_prepared(circuit, sparse_form(circuit, seeded_key(circuit)), words[2]);
-  } else if (is("both-forms", 1)) {
-    print_both_forms(require_circuit(words[1]));
+  } else if (is("both-forms", 2)) {
+    print_both_forms(require_circuit(words[1]), DeviceChoice::parse(words[2]));
   } else if (is("request", 3)) {
     print_request(Adapter("").generate(require_circuit(words[1]), std::stoull(words[2]), words[3] == "data"));
   } else if (is("split", 1)) {

@@ -88,7 +88,7 @@ TEST_CASE(
     "on cards of 16 to 32 GiB a PoRep's sparse key streams during the transforms, in parts with none of H",
     "[gpu]") {
   PorepSize porep(27);
-  porep.size.shape.form = groth16::Form::sparse;
+  porep.size.shape.form = groth16::Form::sparse_bellman;
   const KeyLayout layout = porep.on(GENERATE(15U, 23U, 31U) * gib);
   REQUIRE(layout.needs.workspace_bytes > layout.overlap_bytes);
   std::uint32_t next_point = 0;

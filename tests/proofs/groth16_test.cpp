@@ -169,7 +169,7 @@ TEST_CASE("the verifier refuses a proof with any byte changed, or with other sig
 // here.
 TEST_CASE("in bellman's form, the scalars are the coefficients of (a·b − c)/(xⁿ − 1)", "[groth16]") {
   using Fr = Bls12Fr;
-  using Vector = std::span<Fr>;
+  using Vector = Fr*;
   constexpr unsigned log_n = 4;
   constexpr std::size_t n = 1 << log_n;
   struct Steps : Ntt<Fr> {
@@ -177,14 +177,19 @@ TEST_CASE("in bellman's form, the scalars are the coefficients of (a·b − c)/(
     std::array<std::array<Fr, n>, 3> rows{};
     void multiply_matrix(groth16::MatrixId id, groth16::RowUse use, Vector x, Vector y) const {
       for (std::size_t i = 0; i < n; ++i)
-        groth16::RowOutput<Fr>{use, x.data(), y.data()}.put(i, rows[static_cast<std::size_t>(id)][i]);
+        groth16::RowOutput<Fr>{use, x, y}.put(i, rows[static_cast<std::size_t>(id)][i]);
     }
     static void multiply_by_index(Vector /*x*/, Fr /*j*/) { FAIL("only the sparse form has this step"); }
+    static void make_scalar_pairs(Vector /*pairs*/, Vector /*du*/, Vector /*dv*/, Fr /*r*/) {
+      FAIL("the same");
+    }
+    void forward(Vector x, Coset coset) const { Ntt::forward({x, n}, coset); }
+    void inverse(Vector x, Coset coset) const { Ntt::inverse({x, n}, coset); }
     static void multiply(Vector out, Vector x, Vector y) {
-      std::ranges::transform(x, y, out.begin(), std::multiplies{});
+      std::transform(x, x + n, y, out, std::multiplies{});
     }
     static void combine(Vector x, Fr j, Vector y, Fr k) {
-      std::ranges::transform(x, y, x.begin(), [&](const Fr& u, const Fr& v) { return u * j + v * k; });
+      std::transform(x, x + n, y, x, [&](const Fr& u, const Fr& v) { return u * j + v * k; });
     }
   };
 
@@ -207,7 +212,7 @@ TEST_CASE("in bellman's form, the scalars are the coefficients of (a·b − c)/(
   std::array<Fr, n> scalars{};
   std::array<Fr, n> spare{};
   groth16::compute_quotient<Fr>({CurveId::bls12_381, Form::bellman, 0, 0, log_n}, steps,
-                                std::vector<Vector>{scalars, spare});
+                                std::vector<Vector>{scalars.data(), spare.data()});
   // c is the remainder of a·b, so the quotient is the product's upper half.
   for (std::size_t i = 0; i < n; ++i) REQUIRE(scalars[i].raw == product[n + i].to_plain());
 }

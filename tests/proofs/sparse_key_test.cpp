@@ -4,11 +4,13 @@
 
 #include "gpu/groth16/butterfly_device.hpp"
 #include "proofs/groth16/partial_sum.hpp"
+#include "proofs/groth16/prepared_key.hpp"
 #include "proofs/groth16/slice.hpp"
 #include "systems/groth16/worker/host_key.hpp"
 #include "tests/support/device.hpp"
 #include "tests/support/product_circuit.hpp"
 #include "tests/support/proving.hpp"
+#include "tests/support/scratch_folder.hpp"
 
 namespace proofmill::test {
 namespace {
@@ -21,6 +23,15 @@ Bytes prove_share(const groth16::AnyKey& key, Share share, const PackedWitness& 
   return engine->load(groth16::host_key(slice_key(key, share)), KeyUse::resident)->prove(witness).proof;
 }
 
+Bytes prove_whole(const groth16::AnyKey& key, const PackedWitness& witness, const gpu::Tuning& tuning = {}) {
+  Bytes sum = prove_share(key, {}, witness, tuning);
+  REQUIRE(groth16::is_from_sparse_form(sum) == is_sparse(key.shape().form));
+  if (is_sparse(key.shape().form)) sum.pop_back();
+  return sum;
+}
+
+groth16::Form generate_form() { return GENERATE(groth16::Form::bellman, groth16::Form::snarkjs); }
+
 template <class Curve>
 std::unique_ptr<groth16::ButterflyDevice<Curve>> butterfly_device() {
   return on_card() ? gpu::make_butterfly_device<Curve>(device().card)
@@ -32,32 +43,43 @@ std::unique_ptr<groth16::ButterflyDevice<Curve>> butterfly_device() {
 TEMPLATE_TEST_CASE("with the blinding fixed, a sparse key gives the ordinary key's proof for any reference",
                    "[groth16][sparse][device]", Bn254, Bls12) {
   const std::uint32_t constraints = GENERATE(1U, 61U, 62U, 300U);
-  const ProductCircuit<TestType> circuit(constraints, constraints);
-  std::vector<groth16::Reference> references(4);
+  const ProductCircuit<TestType> circuit(constraints, constraints, generate_form());
+  std::vector<groth16::Reference> references(5);
+  references[4] = reference_of_zeros(circuit.typed(circuit.key()).circuit);
   references[1] = circuit.reference({1, 2, 3, 4, 5, 6});
   references[2].a = circuit.reference({7, 7}).a;
   references[3].b = circuit.reference({7, 7}).b;
   const groth16::AnyKey ordinary = circuit.key();
   for (const PackedWitness& witness : {circuit.witness(7), circuit.witness(8), circuit.witness(9, false)}) {
-    const Bytes expected = prove_share(ordinary, {}, witness);
+    const Bytes expected = prove_whole(ordinary, witness);
     for (const groth16::Reference& reference : references)
-      REQUIRE(prove_share(make_sparse_test_key(circuit.key(), reference), {}, witness) == expected);
+      REQUIRE(prove_whole(make_sparse_test_key(circuit.key(), reference), witness) == expected);
   }
   const groth16::AnyKey sparse = make_sparse_test_key(circuit.key(), references[1]);
   for (const gpu::Tuning& tuning : tunings())
-    REQUIRE(prove_share(sparse, {}, circuit.witness(8), tuning) ==
-            prove_share(ordinary, {}, circuit.witness(8)));
+    REQUIRE(prove_whole(sparse, circuit.witness(8), tuning) == prove_whole(ordinary, circuit.witness(8)));
 }
 
 TEST_CASE("a sparse key's shards add up to a valid proof, but not for an unsatisfying witness",
           "[groth16][sparse][device]") {
-  const ProductCircuit<Bls12> circuit(100, 3);
+  const ProductCircuit<Bls12> circuit(100, 3, generate_form());
   const groth16::AnyKey sparse = make_sparse_test_key(circuit.key(), circuit.reference({1, 2, 3, 4}));
+  const ScratchFolder folder;
+  OutputFile out(folder.path() / "key");
+  PreparedWriter writer(out, "ab", {});
+  write_prepared_key(sparse, writer);
+  out.commit_without_sync();
   const auto is_accepted = [&](const std::vector<U256>& values) {
     std::vector<Bytes> sums;
     sums.reserve(3);
-    for (std::uint32_t index = 0; index < 3; ++index)
-      sums.push_back(prove_share(sparse, Share::even(index, 3), {values, allocate_pageable}));
+    const PackedWitness witness(values, allocate_pageable);
+    for (std::uint32_t index = 0; index < 3; ++index) {
+      PreparedReader file(folder.path() / "key", "ab");
+      auto slice = groth16::host_key(read_prepared_slice(file, sparse.shape(), Share::even(index, 3)));
+      const auto engine = open_engine(device());
+      sums.push_back(engine->load(slice, KeyUse::resident)->prove(witness).proof);
+      REQUIRE(sums.back() == prove_share(sparse, Share::even(index, 3), witness));
+    }
     const auto proof = groth16::add_partial_sums(
         CurveId::bls12_381, std::vector<std::span<const std::byte>>(sums.begin(), sums.end()));
     const PublicSignals signals{values[1], values[2]};
@@ -84,7 +106,7 @@ TEST_CASE("the rows that equal the reference have no scalar, and the commonest p
 
 TEMPLATE_TEST_CASE("a sparse key made from points equals the one derived from the logarithms",
                    "[groth16][sparse][device]", Bn254, Bls12) {
-  const ProductCircuit<TestType> circuit(GENERATE(1U, on_card() ? 5000U : 29U), 2);
+  const ProductCircuit<TestType> circuit(GENERATE(1U, on_card() ? 5000U : 29U), 2, generate_form());
   const groth16::Reference reference =
       GENERATE(false, true) ? circuit.reference({1, 2, 3}) : groth16::Reference{};
   std::vector<double> progress;

@@ -12,7 +12,7 @@
 
 namespace proofmill::test {
 
-/// A seeded circuit in bellman's form. Constraint i makes one new wire, the product of two sums of earlier
+/// A seeded circuit. Constraint i makes one new wire, the product of two sums of earlier
 /// wires and constants. Most sums are of one input bit, so that their rows have few likely values.
 template <class Curve>
 class ProductCircuit {
@@ -22,7 +22,8 @@ class ProductCircuit {
   static constexpr CurveId curve = Curve::is_bn ? CurveId::bn254 : CurveId::bls12_381;
 
  public:
-  ProductCircuit(std::uint32_t constraints, std::uint64_t seed) {
+  ProductCircuit(std::uint32_t constraints, std::uint64_t seed, groth16::Form form = groth16::Form::bellman)
+      : form_(form) {
     SeededRandom random(seed);
     const std::array coefficients{Fr::one(), -Fr::one(), Fr::from_u64(2), seeded_element<Fr>(random)};
     const auto draw_sum = [&](std::uint32_t wires) {
@@ -54,8 +55,7 @@ class ProductCircuit {
     std::vector<Sum> c;
     c.reserve(a_.size());
     for (std::uint32_t i = 0; i < a_.size(); ++i) c.push_back({{inputs + i, Fr::one()}});
-    const groth16::Shape shape{curve, groth16::Form::bellman, inputs + static_cast<std::uint32_t>(a_.size()),
-                               2, log_domain};
+    const groth16::Shape shape{curve, form_, inputs + static_cast<std::uint32_t>(a_.size()), 2, log_domain};
     return groth16::make_seeded_key({shape, matrix(a), matrix(b_), matrix(c)}, 1);
   }
 
@@ -90,6 +90,7 @@ class ProductCircuit {
   }
 
  private:
+  groth16::Form form_;
   std::vector<Sum> a_, b_;
 };
 

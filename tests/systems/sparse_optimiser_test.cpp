@@ -13,6 +13,7 @@
 #include "tests/support/node_rig.hpp"
 #include "tests/support/product_circuit.hpp"
 #include "tests/support/scratch_folder.hpp"
+#include "worker/keys/prepared_store.hpp"
 
 namespace proofmill::test {
 namespace {
@@ -115,7 +116,7 @@ TEST_CASE("an interrupted sparse form resumes, or starts again if its checkpoint
   const auto made = source->optimiser()->optimise(*engine, context);
   REQUIRE(context.written == expected_checkpoints);
   const groth16::AnyKey& sparse = groth16::proving_key_of(*made);
-  REQUIRE(sparse.shape().form == groth16::Form::sparse);
+  REQUIRE(sparse.shape().form == groth16::Form::sparse_bellman);
   const PackedWitness witness = source->circuit.witness(20, false);
   REQUIRE(prove_unblinded(sparse, witness, [] {}) == prove_unblinded(source->key(), witness, [] {}));
 }
@@ -151,8 +152,9 @@ TEST_CASE("a node makes a sparse form, and proves with it before and after a res
     REQUIRE_FALSE(groth16::make_verifier(groth16::verifying_key(source->key()))
                       ->find_fault(result.signals, result.proof));
   }
-  // Partial sums of the two forms do not add up, so a slice must not depend on what its node has stored.
-  REQUIRE(source->slice(Share::even(0, 2), 0)->optimiser() == nullptr);
+  const PreparedStore store(folder.path(), mib);
+  REQUIRE(store.contains(source->slice({.may_optimise = true})->facts(), StoredForm::optimised));
+  REQUIRE_FALSE(store.contains(source->slice({})->facts(), StoredForm::optimised));
 }
 
 TEST_CASE("a sparse form is finished on a device that never runs out of proofs",
@@ -174,7 +176,7 @@ TEST_CASE("a sparse form is finished on a device that never runs out of proofs",
   const auto source = std::make_shared<SparseSource>();
   StagedContext context;
   REQUIRE(groth16::proving_key_of(*source->optimiser()->optimise(*engine, context)).shape().form ==
-          groth16::Form::sparse);
+          groth16::Form::sparse_bellman);
 }
 
 TEST_CASE("a 32 GiB PoRep's sparse form repays its making after about 16 minutes of savings",

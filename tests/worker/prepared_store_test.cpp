@@ -78,7 +78,7 @@ TEST_CASE("a prepared slice replaces only the overlapping slices of the same key
   const ScratchFolder folder;
   PreparedStore store(folder.path(), 1 << 20);
   const auto write = [&](const char* fingerprint, Share share) {
-    auto slice = std::make_shared<NamedSource>(small, fingerprint)->slice(share, 0);
+    auto slice = std::make_shared<NamedSource>(small, fingerprint)->slice({.share = share});
     store.write(*slice, *slice->read_key(), {});
     return slice;
   };

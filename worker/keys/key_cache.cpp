@@ -44,7 +44,8 @@ LoadProgress progress_of(const CachedKey& key) {
 }
 
 Optimisation optimisation_of(const CachedKey& key) {
-  if (key.source->optimiser() == nullptr) return Optimisation::none;
+  if (key.source->optimiser() == nullptr)
+    return key.optimisation.in_use ? Optimisation::done : Optimisation::none;
   if (key.optimisation.failed) return Optimisation::failed;
   if (key.optimisation.wanted) return Optimisation::pending;
   return key.optimisation.in_use ? Optimisation::done : Optimisation::possible;
@@ -92,9 +93,8 @@ void KeyCache::fetch(CachedKey& key) {
   context_->send({[&key, source = key.source, store = store_, stop = key.stop_fetch.get_token(),
                    skip_prepared = key.prepared_is_damaged,
                    skip_optimised = key.optimisation.damaged]() -> Continuation {
-    const auto has = [&](StoredForm form) {
-      return source->optimiser() != nullptr && store->contains(source->facts(), form);
-    };
+    const bool has_forms = source->optimiser() != nullptr || !source->facts().whole_fingerprint.empty();
+    const auto has = [&](StoredForm form) { return has_forms && store->contains(source->facts(), form); };
     const bool optimised = !skip_optimised && has(StoredForm::optimised);
     const bool interrupted = !optimised && has(StoredForm::checkpoint);
     const bool prepared = optimised || (!skip_prepared && store->contains(source->facts()));

@@ -5,7 +5,6 @@
 
 #include "base/log.hpp"
 #include "base/text.hpp"
-#include "proofs/key_optimiser.hpp"
 #include "proofs/prepared_file.hpp"
 #include "worker/host/cache_space.hpp"
 
@@ -24,7 +23,8 @@ constexpr std::uint64_t framing_bytes = 4096;
 /// release that does not know the form never looks for its file. Nor has it ten characters, as a slice's has.
 std::string stem_of(const CircuitFacts& facts, StoredForm form) {
   if (form == StoredForm::ordinary) return facts.fingerprint;
-  return facts.fingerprint + (form == StoredForm::optimised ? "-optimised-1" : "-checkpoint-1");
+  if (form == StoredForm::checkpoint) return facts.fingerprint + "-checkpoint-1";
+  return (facts.whole_fingerprint.empty() ? facts.fingerprint : facts.whole_fingerprint) + "-optimised-1";
 }
 
 const char* noun_of(StoredForm form) {
@@ -66,8 +66,7 @@ bool PreparedStore::contains(const CircuitFacts& facts, StoredForm form) const {
 std::shared_ptr<const HostKey> PreparedStore::read(const CircuitSource& source, StoredForm form) const {
   std::shared_ptr<const HostKey> key;
   const auto read_key = [&](PreparedReader& file) {
-    key =
-        form == StoredForm::optimised ? source.optimiser()->read_optimised(file) : source.read_prepared(file);
+    key = form == StoredForm::optimised ? source.read_optimised(file) : source.read_prepared(file);
   };
   return read_file(source.facts(), form, read_key) ? key : nullptr;
 }

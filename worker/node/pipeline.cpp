@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include "base/assert.hpp"
+#include "proofs/key_optimiser.hpp"
 
 namespace proofmill {
 
@@ -129,7 +130,9 @@ void Pipeline::proved(RunningAttempt& running, TimePoint now) {
     attempt.device_end = std::max(times.end, data.start);
     const std::uint64_t upload_bytes = data.proved.card_times ? data.witness_bytes : 0;
     ++totals_.proofs;
-    ++attempt.key->optimisation.ordinary_proofs;
+    const KeyOptimiser* const optimiser = attempt.key->source->optimiser();
+    if (optimiser != nullptr && optimiser->gains_on(data.witness_bytes))
+      ++attempt.key->optimisation.ordinary_proofs;
     totals_.kernel_ms += times.kernel_ms;
     totals_.upload_bytes += upload_bytes;
     for (const PhaseTime& phase : data.proved.phases)

@@ -1,6 +1,7 @@
 #include "proofs/groth16/sparse/reference.hpp"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <map>
 #include <mutex>
@@ -156,6 +157,15 @@ Reference choose_reference(const Circuit& circuit, std::span<const PackedWitness
   return with_curve(circuit.shape.curve, [&]<class Curve>(Curve) {
     return choose_for_field<typename Curve::Fr>(circuit, views, stop);
   });
+}
+
+Reference reference_of_zeros(const Circuit& circuit, const std::stop_token& stop) {
+  const auto read_zeros = [](std::size_t first, std::span<U256> values) {
+    std::ranges::fill(values, U256{});
+    if (first == 0) values[0] = U256{1};
+  };
+  const PackedWitness zeros(circuit.shape.wires, read_zeros, allocate_pageable);
+  return choose_reference(circuit, std::array{zeros, zeros}, stop);  // A pair counts only if it repeats.
 }
 
 Matrix subtract_reference(CurveId curve, Matrix matrix, const ReferenceVector& reference) {

@@ -32,6 +32,10 @@ struct Reference {
 [[nodiscard]] Reference choose_reference(const Circuit& circuit, std::span<const PackedWitness> samples,
                                          const std::stop_token& stop = {});
 
+/// The factors that a witness of zeros gives each row. It needs no samples. In a circuit of bits, such as
+/// SHA-256, no other pair is commoner.
+[[nodiscard]] Reference reference_of_zeros(const Circuit& circuit, const std::stop_token& stop = {});
+
 /// The matrix whose product with a witness is `matrix`'s product less `reference`. It differs only in the
 /// column of wire 0, which is the constant one.
 [[nodiscard]] Matrix subtract_reference(CurveId curve, Matrix matrix, const ReferenceVector& reference);

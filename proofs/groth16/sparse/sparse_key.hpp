@@ -1,6 +1,6 @@
 #pragma once
 
-// The sparse form of a key in bellman's form. It gives the same proofs, in four transforms where the ordinary
+// The sparse form of a key. It gives the same proofs, in four transforms where the ordinary
 // form takes six, and with a zero scalar in H's MSM for each row whose factors equal the reference.
 // docs/architecture/sparse-keys.md has the algebra.
 
@@ -24,6 +24,9 @@ struct SparseStages {
   std::function<void(unsigned done, const ProvingKey<Curve>& key)> on_stage;
 };
 
+/// How many points the H query of a key of this shape has between two stages.
+[[nodiscard]] std::size_t h_size_after(const Shape& shape, unsigned stages_done);
+
 /// About how many butterflies a conversion takes, if neither vector of the reference is zero.
 [[nodiscard]] std::uint64_t estimate_butterflies(const Shape& shape, std::uint64_t terms);
 
@@ -31,7 +34,8 @@ struct SparseStages {
 [[nodiscard]] std::uint64_t conversion_bytes(const Shape& shape, std::uint64_t terms);
 
 /// Converts a whole key that holds points. It takes six transforms of n points, or two with the empty
-/// reference. `on_progress` is given the share of the work that is done, and may throw to stop it.
+/// reference, and one more for snarkjs's form. `on_progress` is given the share of the work that is done, and
+/// may throw to stop it.
 template <class Curve>
 [[nodiscard]] ProvingKey<Curve> make_sparse_key(ProvingKey<Curve> key, const Reference& reference,
                                                 ButterflyDevice<Curve>& device,

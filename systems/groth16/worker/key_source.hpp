@@ -5,7 +5,7 @@
 
 #include "proofs/circuit_source.hpp"
 #include "proofs/groth16/circuit.hpp"
-#include "proofs/share.hpp"
+#include "protocol/job_types.hpp"
 
 namespace proofmill::groth16 {
 
@@ -20,17 +20,17 @@ class KeySource : public CircuitSource, public std::enable_shared_from_this<KeyS
   [[nodiscard]] const Shape& shape() const { return shape_; }
 
   [[nodiscard]] std::shared_ptr<const HostKey> read_prepared(PreparedReader& file) const final;
+  [[nodiscard]] std::shared_ptr<const HostKey> read_optimised(PreparedReader& file) const final;
   [[nodiscard]] bool supersedes(std::string_view fingerprint) const final;
   [[nodiscard]] HostNeeds host_needs(const Engine& engine, const HostKey* key) const final;
 
-  /// The source of one shard's part of this key, for the node's device with this index. By default it reads
-  /// the whole key and cuts the slice from that. A slice has no optimised form, since partial sums add up to
-  /// a proof only if all of them are from one form.
-  [[nodiscard]] virtual std::shared_ptr<const KeySource> slice(Share share, unsigned device) const;
+  /// The source of one shard's part of this key. By default it reads the whole key and cuts the slice from
+  /// that.
+  [[nodiscard]] virtual std::shared_ptr<const KeySource> slice(const ShardTask& task) const;
 
  protected:
   /// For the source of a slice of `whole`. Reading the slice takes `reading_bytes` beside the slice itself.
-  KeySource(const KeySource& whole, Share share, unsigned device, std::uint64_t reading_bytes);
+  KeySource(const KeySource& whole, const ShardTask& task, std::uint64_t reading_bytes);
 
  private:
   CircuitFacts facts_;

@@ -9,6 +9,7 @@
 #include "systems/groth16/worker/generated.hpp"
 #include "systems/groth16/worker/host_key.hpp"
 #include "systems/groth16/worker/shards.hpp"
+#include "systems/groth16/worker/sparse_optimiser.hpp"
 #include "worker/link/blob_fetcher.hpp"
 #include "worker/link/partial_file.hpp"
 
@@ -39,9 +40,8 @@ class SharedSlot {
 /// needs, into a temporary file that is deleted once it has been read. The prepared form stays on disk.
 class FileSliceSource final : public KeySource {
  public:
-  FileSliceSource(BlobFetcher& fetcher, const KeySource& whole, const BlobRef& blob, Share share,
-                  unsigned device)
-      : KeySource(whole, share, device, 0), fetcher_(fetcher), blob_(blob), wanted_(share) {}
+  FileSliceSource(BlobFetcher& fetcher, const KeySource& whole, const BlobRef& blob, const ShardTask& task)
+      : KeySource(whole, task, 0), fetcher_(fetcher), blob_(blob), wanted_(task.share) {}
 
   void fetch(const std::stop_token& stop) const override {
     if (fetcher_.files().has(blob_, stop) || !fetch_ranges(stop)) fetcher_.files().fetch(blob_, stop);
@@ -85,25 +85,33 @@ class FileKeySource final : public KeySource {
   FileKeySource(BlobFetcher& fetcher, const std::string& name, const Shape& shape, const BlobRef& blob)
       : KeySource({.name = name, .key_bytes = blob.size, .fingerprint = to_hex(blob.digest)}, shape),
         fetcher_(fetcher),
-        blob_(blob) {}
+        blob_(blob),
+        optimiser_(make_sparse_optimiser(sparse_circuit_without_samples(
+            shape, blob.size, [this](const std::stop_token& stop) { return read_file(stop); }))) {}
 
   void fetch(const std::stop_token& stop) const override { fetcher_.files().fetch(blob_, stop); }
 
   [[nodiscard]] std::shared_ptr<const HostKey> read_key() const override {
-    std::shared_ptr<const HostKey> key;
-    fetcher_.files().with_file(blob_, fetcher_.closing(), [&](const std::string& path) {
-      key = host_key(open_stored_key(path)->read_proving_key());
-    });
-    return key;
+    return host_key(read_file(fetcher_.closing()));
   }
 
-  [[nodiscard]] std::shared_ptr<const KeySource> slice(Share share, unsigned device) const override {
-    return std::make_shared<const FileSliceSource>(fetcher_, *this, blob_, share, device);
+  [[nodiscard]] const KeyOptimiser* optimiser() const override { return optimiser_.get(); }
+
+  [[nodiscard]] std::shared_ptr<const KeySource> slice(const ShardTask& task) const override {
+    return std::make_shared<const FileSliceSource>(fetcher_, *this, blob_, task);
   }
 
  private:
+  [[nodiscard]] AnyKey read_file(const std::stop_token& stop) const {
+    AnyKey key;
+    fetcher_.files().with_file(
+        blob_, stop, [&](const std::string& path) { key = open_stored_key(path)->read_proving_key(); });
+    return key;
+  }
+
   BlobFetcher& fetcher_;
   BlobRef blob_;
+  std::unique_ptr<const KeyOptimiser> optimiser_;
 };
 
 /// A circuit's witness program, which is downloaded and opened when the first input needs it.

@@ -124,7 +124,7 @@ class PackedInput final : public WitnessSource {
 std::shared_ptr<const CircuitSource> key_for_task(BlobFetcher& fetcher, const KeySource& whole,
                                                   const ShardTask& task) {
   if (!task.share.is_well_formed()) throw environment_error("the coordinator named a share outside the key");
-  if (task.kind == ShardTask::Kind::sum) return whole.slice(task.share, task.device);
+  if (task.kind == ShardTask::Kind::sum) return whole.slice(task);
   return std::make_shared<UploaderKey>(fetcher, whole.facts());
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/log.hpp"
 #include "gpu/groth16/butterfly_device.hpp"
+#include "math/field/sampling.hpp"
 #include "proofs/groth16/cpu_prover.hpp"
 #include "proofs/groth16/prepared_key.hpp"
 #include "proofs/groth16/sparse/sparse_key.hpp"
@@ -38,10 +39,17 @@ class SparseOptimiser final : public KeyOptimiser {
            circuit_.shape.domain();
   }
 
+  [[nodiscard]] bool gains_on(std::uint64_t witness_bytes) const override {
+    return witness_bytes <= circuit_.max_gaining_witness_bytes;
+  }
+
   [[nodiscard]] std::uint64_t peak_bytes() const override {
+    Shape sparse = circuit_.shape;
+    sparse.form = sparse_form_of(sparse.form);
+    const std::uint64_t growth = (sparse.h_size() - sparse.domain()) * sizeof(Affine<Bls12G1>);
     const std::uint64_t reference_bytes = 2 * sizeof(std::uint32_t) * circuit_.shape.domain();
-    return circuit_.key_bytes +
-           std::max({circuit_.sample_bytes + reference_bytes, cpu_host_needs(circuit_.shape, 0).loaded_bytes,
+    return circuit_.key_bytes + growth +
+           std::max({circuit_.sample_bytes + reference_bytes, cpu_host_needs(sparse, 0).loaded_bytes,
                      conversion_bytes(circuit_.shape, circuit_.terms) + gpu::butterfly_device_bytes});
   }
 
@@ -62,12 +70,6 @@ class SparseOptimiser final : public KeyOptimiser {
       log_at(LogLevel::warning, {}, "a partly optimised key is damaged, so its optimisation starts again");
     }
     throw environment_error("its sparse form and its ordinary form give different proofs");
-  }
-
-  [[nodiscard]] std::shared_ptr<const HostKey> read_optimised(PreparedReader& file) const override {
-    Shape shape = circuit_.shape;
-    shape.form = Form::sparse;
-    return host_key(read_prepared_key(file, shape));
   }
 
  private:
@@ -97,7 +99,7 @@ class SparseOptimiser final : public KeyOptimiser {
     const auto read_checkpoint = [&](PreparedReader& file) {
       is_overwritten = true;
       transfer_checkpoint(file, stages.done, key);
-      if (stages.done == 0 || stages.done > 3 || key.h.size() != circuit_.shape.domain() ||
+      if (stages.done == 0 || stages.done > 3 || key.h.size() != h_size_after(circuit_.shape, stages.done) ||
           key.l.size() != circuit_.shape.wires)
         throw file.damaged("a length is wrong");
     };
@@ -119,7 +121,37 @@ class SparseOptimiser final : public KeyOptimiser {
   SparseCircuit circuit_;
 };
 
+/// Bits, with a full-size value at every 64th wire.
+PackedWitness make_random_witness(const Shape& shape) {
+  const auto read = [](std::size_t first, std::span<U256> values) {
+    for (std::size_t wire = first; U256& value : values) {
+      SeededRandom random(wire);
+      value = wire % 64 == 1 ? seeded_integer<Bn254Fr>(random) : U256{wire == 0 ? 1 : random.below(2)};
+      ++wire;
+    }
+  };
+  return {shape.wires, read, allocate_pageable};
+}
+
 }  // namespace
+
+// Each row whose factors are not small costs the sparse form of such a key two full-size scalars, where the
+// ordinary form has one. So it gains only on witnesses that are nearly all bits. A zkey stores a term in 44
+// bytes. Its c is a·b whatever the witness, so any witness can check the conversion.
+SparseCircuit sparse_circuit_without_samples(const Shape& shape, std::uint64_t file_bytes,
+                                             std::function<AnyKey(const std::stop_token&)> read_key) {
+  constexpr unsigned least_log_domain_that_repays = 18;
+  const std::uint64_t witness_bytes = PackedWitness::max_bytes(shape.wires);
+  return {.shape = shape,
+          .terms = file_bytes / 44 / 3,  // The terms are about a third of such a file.
+          .key_bytes = file_bytes + witness_bytes / 16,
+          .sample_bytes = witness_bytes / 16,
+          .repays = shape.log_domain >= least_log_domain_that_repays,
+          .max_gaining_witness_bytes = witness_bytes / 16,
+          .read_key = std::move(read_key),
+          .choose_reference = reference_of_zeros,
+          .make_check_witness = [shape] { return make_random_witness(shape); }};
+}
 
 std::unique_ptr<const KeyOptimiser> make_sparse_optimiser(SparseCircuit circuit) {
   return std::make_unique<const SparseOptimiser>(std::move(circuit));

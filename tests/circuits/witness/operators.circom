@@ -11,30 +11,33 @@ function held(x, form) {
 function apply(operator, x, y) {
     var pair[2] = [x, y];
     var copy[2] = pair;
-    if (operator == 0) return x + y;
-    if (operator == 1) return x - y;
-    if (operator == 2) return x * y;
-    if (operator == 3) return x / y;
-    if (operator == 4 && copy[1] != 0) return x \ y;
-    if (operator == 5 && copy[1] != 0) return x % y;
-    if (operator == 6) return x ** y;
-    if (operator == 7) return x << y;
-    if (operator == 8) return x >> y;
-    if (operator == 9) return x & y;
-    if (operator == 10) return x | y;
-    if (operator == 11) return x ^ y;
-    if (operator == 12) return x < y;
-    if (operator == 13) return x <= y;
-    if (operator == 14) return x > y;
-    if (operator == 15) return x >= y;
-    if (operator == 16) return x == y;
-    if (operator == 17) return x != y;
-    if (operator == 18) return x && y;
-    if (operator == 19) return x || y;
-    if (operator == 20) return !x;
-    if (operator == 21) return ~x;
-    if (operator == 22) return -x;
-    if (operator == 23) return x * x + (x + x) * (y - y);
+    // Inside a loop, the compiler has machine code of its own for the operators on small values.
+    for (var once = 0; once < 1; once++) {
+        if (operator == 0) return x + y;
+        if (operator == 1) return x - y;
+        if (operator == 2) return x * y;
+        if (operator == 3) return x / y;
+        if (operator == 4 && copy[1] != 0) return x \ y;
+        if (operator == 5 && copy[1] != 0) return x % y;
+        if (operator == 6) return x ** y;
+        if (operator == 7) return x << y;
+        if (operator == 8) return x >> y;
+        if (operator == 9) return x & y;
+        if (operator == 10) return x | y;
+        if (operator == 11) return x ^ y;
+        if (operator == 12) return x < y;
+        if (operator == 13) return x <= y;
+        if (operator == 14) return x > y;
+        if (operator == 15) return x >= y;
+        if (operator == 16) return x == y;
+        if (operator == 17) return x != y;
+        if (operator == 18) return x && y;
+        if (operator == 19) return x || y;
+        if (operator == 20) return !x;
+        if (operator == 21) return ~x;
+        if (operator == 22) return -x;
+        if (operator == 23) return x * x + (x + x) * (y - y);
+    }
     return copy[y & 1];
 }
 

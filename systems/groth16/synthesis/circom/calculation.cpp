@@ -46,12 +46,12 @@ std::string describe(Trap trap, std::uint32_t exception) {
 
 }  // namespace
 
-Calculation::Calculation(const LoadedProgram& program, CalculationSetup setup)
+Calculation::Calculation(const LoadedProgram& program, wasm::LinearMemory& memory, CalculationSetup setup)
     : program_(&program),
       setup_(std::move(setup)),
       instance_(
           program.module().initial_bytes <= setup_.memory_limit_bytes ? program.module() : throw over_limit(),
-          program.code(), setup_.memory_limit_bytes) {
+          program.code(), memory, setup_.memory_limit_bytes) {
   const Exports& exports = program.exports();
   if (call(exports.field_words) != sizeof(U256) / 4) throw unknown_curve(setup_.program_name);
   const std::size_t start = call(exports.buffer_start);

@@ -29,7 +29,7 @@ struct CalculationSetup {
 /// wasm::on_private_stack, and only one may exist at a time.
 class Calculation {
  public:
-  Calculation(const LoadedProgram& program, CalculationSetup setup);
+  Calculation(const LoadedProgram& program, wasm::LinearMemory& memory, CalculationSetup setup);
 
   [[nodiscard]] CurveId curve() const { return curve_; }
   [[nodiscard]] std::uint32_t wires() const { return wires_; }

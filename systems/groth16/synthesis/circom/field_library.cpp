@@ -12,6 +12,7 @@
 #include "proofs/curve_id.hpp"
 #include "protocol/digest.hpp"
 #include "systems/groth16/synthesis/circom/element.hpp"
+#include "systems/groth16/synthesis/circom/short_operators.hpp"
 #include "systems/groth16/synthesis/wasm/instance.hpp"
 
 namespace proofmill::circom {
@@ -273,6 +274,30 @@ struct Library {
   }
 };
 
+/// The numbers are those of Library::install.
+void install_fast_paths(std::span<wasm::Function> library) {
+  using namespace short_operators;
+  library[copy_function].fast_path = copy;
+  library[35].fast_path = is_true;
+  library[43].fast_path = to_int;
+  library[44].fast_path = arithmetic<x86::add_from>;
+  library[45].fast_path = arithmetic<x86::sub_from>;
+  library[48].fast_path = comparison<x86::sete>;
+  library[49].fast_path = comparison<x86::setne>;
+  library[50].fast_path = comparison<x86::setg>;
+  library[51].fast_path = comparison<x86::setge>;
+  library[52].fast_path = comparison<x86::setl>;
+  library[53].fast_path = comparison<x86::setle>;
+  library[54].fast_path = arithmetic<x86::imul>;
+  library[55].fast_path = division<x86::rax>;
+  library[56].fast_path = division<x86::rdx>;
+  library[68].fast_path = shift<x86::shl_digit>;
+  library[69].fast_path = shift<x86::shr_digit>;
+  library[71].fast_path = bitwise<x86::and_from>;
+  library[73].fast_path = bitwise<x86::or_from>;
+  library[75].fast_path = bitwise<x86::xor_from>;
+}
+
 }  // namespace
 
 std::uint32_t replace_field_library(wasm::Module& module) {
@@ -285,6 +310,7 @@ std::uint32_t replace_field_library(wasm::Module& module) {
   for (const KnownLibrary& known : known_libraries) {
     if (known.sha256 != hash || known.imports != module.imports) continue;
     with_curve(known.curve, [&]<class Curve>(Curve) { Library<typename Curve::Fr>::install(library); });
+    install_fast_paths(library);
     return module.imports + copy_function;
   }
   return wasm::no_function;

@@ -7,11 +7,11 @@
 #include <algorithm>
 #include <cstring>
 
-#include "proofs/packed_witness.hpp"
 #include "systems/groth16/synthesis/circom/calculation.hpp"
 #include "systems/groth16/synthesis/helper/channel.hpp"
 #include "systems/groth16/synthesis/helper/sandbox.hpp"
 #include "systems/groth16/synthesis/helper/server.hpp"
+#include "systems/groth16/synthesis/helper/witness_sender.hpp"
 
 namespace proofmill {
 namespace helper {
@@ -20,11 +20,9 @@ namespace {
 /// After this long without a request, the helper unloads its program.
 constexpr Seconds idle_unload_after{30};
 
-constexpr std::uint32_t chunk_wires = 2048;
-
-bool is_full(const U256& value) {
-  return (value.limb[0] >> 1 | value.limb[1] | value.limb[2] | value.limb[3]) != 0;
-}
+/// The node's budget does not count an idle helper's linear memory, so it is kept only for a request that
+/// follows at once.
+constexpr Seconds idle_release_after{1};
 
 Mapping read_file(const Descriptor& file, std::size_t bytes) {
   Mapping content = Mapping::zeroed(bytes);
@@ -36,28 +34,19 @@ Mapping read_file(const Descriptor& file, std::size_t bytes) {
   return content;
 }
 
-/// An upper bound on the packed size. A witness of mostly zeros and ones needs far less than the worst case,
-/// which makes it worth an extra pass to count.
-std::size_t packed_size_bound(circom::Calculation& calculation) {
-  const std::uint32_t wires = calculation.wires();
-  std::size_t full = 0;
-  for (std::uint32_t wire = 0; wire < wires; ++wire) {
-    if (is_full(calculation.wire(wire)) && ++full > wires / 16) return PackedWitness::max_bytes(wires);
-  }
-  return blocks_for(wires) * sizeof(WitnessBlock) + full * sizeof(U256);
-}
-
 class Server final : circom::LogSink {
  public:
   explicit Server(std::optional<std::string> why_unconfined) : why_unconfined_(std::move(why_unconfined)) {}
 
   void serve() {
     while (true) {
+      if (!channel_.is_readable_within(idle_release_after)) memory_.release();
       if (!channel_.is_readable_within(idle_unload_after)) unload();
       std::optional<Report> report;
       std::optional<Error> failure;
       wasm::on_private_stack([&] { answer(report, failure); });
       malloc_trim(0);
+      memory_.wipe();
       if (report) channel_.send_value(Kind::done, *report);
       if (!failure) continue;
       channel_.send_text(Kind::failed, failure->what(), static_cast<std::uint64_t>(failure->code()));
@@ -109,12 +98,12 @@ class Server final : circom::LogSink {
       program_number_ = request.program;
       malloc_trim(0);
     }
-    circom::Calculation calculation(*program_, setup);
+    circom::Calculation calculation(*program_, memory_, setup);
     if (request.listed_wires > 0) list_inputs(calculation, request.listed_wires);
     std::size_t witness_bytes = 0;
     if (request.has_input) {
       calculation.run(json);
-      witness_bytes = send_witness(calculation);
+      witness_bytes = send_witness(calculation, channel_);
     }
     return {
         calculation.curve(),
@@ -127,7 +116,7 @@ class Server final : circom::LogSink {
         program_->held_bytes(),
         program_->loading_bytes(),
         std::max(std::min(program_->memory_bound(), request.memory_limit_bytes), calculation.memory_bytes()) +
-            wasm::stack_bytes};
+            wasm::stack_bytes + sending_bytes(calculation.wires())};
   }
 
   void list_inputs(circom::Calculation& calculation, std::uint32_t listed_wires) {
@@ -136,50 +125,11 @@ class Server final : circom::LogSink {
     channel_.send(Kind::input_wires, std::as_bytes(std::span(signals)));
   }
 
-  /// Packs the witness into the node's buffer, and returns its size.
-  std::size_t send_witness(circom::Calculation& calculation) {
-    const std::size_t room = packed_size_bound(calculation);
-    channel_.send(Kind::wants_buffer, {}, room);
-    Descriptor file;
-    channel_.expect(Kind::buffer, &file);
-    const Mapping buffer = file ? Mapping::shared(file.get(), room) : Mapping();
-    const auto put = [&](std::size_t offset, std::span<const std::byte> bytes) {
-      if (offset + bytes.size() > room) throw wasm::Unusable("its witness changes as it is read");
-      if (file) {
-        std::ranges::copy(bytes, buffer.data() + offset);
-      } else {
-        channel_.send(Kind::piece, bytes, offset);
-      }
-    };
-
-    const std::uint32_t wires = calculation.wires();
-    std::size_t end = blocks_for(wires) * sizeof(WitnessBlock);
-    std::array<U256, chunk_wires> listed;
-    for (std::uint32_t first = 0; first < wires; first += chunk_wires) {
-      const std::uint32_t count = std::min(chunk_wires, wires - first);
-      std::array<WitnessBlock, blocks_for(chunk_wires)> blocks{};
-      std::size_t full = 0;
-      for (std::uint32_t i = 0; i < count; ++i) {
-        const U256 value = calculation.wire(first + i);
-        if (is_full(value)) {
-          listed[full++] = value;
-          blocks[i / 64].full |= std::uint64_t{1} << (i % 64);
-        } else {
-          blocks[i / 64].ones |= value.limb[0] << (i % 64);
-        }
-      }
-      put(blocks_for(first) * sizeof(WitnessBlock),
-          std::as_bytes(std::span(blocks).first(blocks_for(count))));
-      put(end, std::as_bytes(std::span(listed).first(full)));
-      end += full * sizeof(U256);
-    }
-    return end;
-  }
-
   std::optional<std::string> why_unconfined_;
   Channel channel_{Descriptor(channel_descriptor)};
   std::unique_ptr<circom::LoadedProgram> program_;
   std::uint64_t program_number_ = 0;
+  wasm::LinearMemory memory_;
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
-// Compiles steps to x86-64, each by a fixed pattern. A witness program spends its time in the field's
-// functions, which are native, so allocating registers for the code between their calls would gain little.
+// Compiles steps to x86-64, each by a fixed pattern. A witness program spends its time in loops that call the
+// field's functions. So there a call is replaced by the function's FastPath, if it has one, and the variables
+// that the loops read most are kept in registers.
 //
 // Functions follow the C calling convention. r15 holds the address of the program's memory, and rbp that of
 // the frame. Every address in that memory is computed by a 32-bit instruction, so it cannot leave the
@@ -7,9 +8,11 @@
 
 #include <algorithm>
 #include <bit>
+#include <optional>
 
-#include "systems/groth16/synthesis/wasm/assembler.hpp"
+#include "systems/groth16/synthesis/wasm/call_site.hpp"
 #include "systems/groth16/synthesis/wasm/code.hpp"
+#include "systems/groth16/synthesis/wasm/loops.hpp"
 #include "systems/groth16/synthesis/wasm/mapping.hpp"
 
 namespace proofmill::wasm {
@@ -28,20 +31,17 @@ constexpr std::size_t max_code_bytes = std::size_t{1} << 30;
 
 constexpr std::array<Register, max_parameters> argument_registers{rdi, rsi, rdx, rcx, r8, r9};
 
-// clang-format off
-constexpr Opcode mov_to = 0x89, mov_from = 0x8b, lea = 0x8d, add_from = 0x03, test = 0x85, imul = 0x0faf,
-                 imul_constant = 0x69, shift_by_cl = 0xd3, call_near = 0xe8, jmp_near = 0xe9, jz = 0x0f84,
-                 jnz = 0x0f85, movzx_byte = 0x0fb6, indirect = 0xff;
-constexpr int add_digit = 0, or_digit = 1, and_digit = 4, sub_digit = 5, xor_digit = 6, cmp_digit = 7,
-              call_digit = 2, jmp_digit = 4;
-// clang-format on
+/// A function that uses one for a variable saves it in that variable's place in the frame.
+constexpr std::array variable_registers{rbx, r12, r13, r14};
 
-/// SETcc for Op::eq to Op::ge_u.
-constexpr std::array<Opcode, 10> set_if{0x0f94, 0x0f95, 0x0f9c, 0x0f92, 0x0f9f,
-                                        0x0f97, 0x0f9e, 0x0f96, 0x0f9d, 0x0f93};
+/// For the addresses that a FastPath's arguments point to.
+constexpr std::array pointer_registers{rdi, rsi, r8};
+
+/// For Op::eq to Op::ge_u.
+constexpr std::array<Opcode, 10> set_if{sete, setne, setl, setb, setg, seta, setle, setbe, setge, setae};
 
 /// The digits of the shifts from Op::shl to Op::rotr.
-constexpr std::array<int, 5> shift_digits{4, 7, 5, 0, 1};
+constexpr std::array<int, 5> shift_digits{shl_digit, 7, shr_digit, 0, 1};
 
 /// rbp points this far into the frame, so that 32 slots have a displacement of one byte.
 constexpr std::int32_t frame_bias = 128;
@@ -53,10 +53,17 @@ struct Reference {
   std::uint32_t to;  ///< A label or a function.
 };
 
-class Compiler {
+/// The ordinary form of a call that has a fast path. It is written after the function's end.
+struct SlowCall {
+  std::span<const Step> steps;  ///< The arguments, last first, and the call.
+  std::vector<std::size_t> branches;
+  std::size_t resume = 0;
+};
+
+class Compiler final : CallSite {
  public:
   /// `entries` will hold each function's address.
-  explicit Compiler(const std::byte* const* entries) : entries_(entries) {
+  Compiler(const Module& module, const std::byte* const* entries) : module_(&module), entries_(entries) {
     // The entry point from C++, at offset 0. Its parameters are (arguments, memory, function).
     out_.raw({0x41, 0x57});  // push r15
     out_.on(mov_from, true, r15, rsi);
@@ -78,16 +85,22 @@ class Compiler {
 
   void add(const Routine& routine) {
     begin_function();
+    const std::vector<bool> in_loop = find_steps_in_loops(routine);
+    in_registers_ = most_read_variables(routine, in_loop, variable_registers.size());
     open_frame(routine);
     labels_.assign(routine.labels, 0);
     jumps_.clear();
-    for (const Step& step : routine.steps) {
-      translate(step);
-      if (step.target != 0) {
-        out_.on(mov_to, true, rax, place_of(step.target));
-        slot_in_rax_ = step.target;
-      }
+    const std::span steps(routine.steps);
+    for (std::size_t i = 0; i < steps.size(); ++i) {
+      const std::size_t inlined = in_loop[i] ? write_fast_path(steps, i) : 0;
+      if (inlined == 0) translate(steps[i]);
+      i += std::max<std::size_t>(inlined, 1) - 1;
+      const std::uint32_t target = steps[i].target;
+      if (target == 0) continue;
+      if (!consumes(steps[i + 1], target, routine)) on_slot(mov_to, true, rax, target);
+      slot_in_rax_ = target;
     }
+    write_slow_calls();
     for (const Reference& jump : jumps_) out_.set_destination(jump.branch, labels_[jump.to]);
     if (out_.here() > max_code_bytes) throw Unusable("it has too much code");
   }
@@ -100,6 +113,62 @@ class Compiler {
   [[nodiscard]] std::size_t start_of(std::size_t function) const { return starts_[function]; }
 
  private:
+  /// Whether `step` takes `slot` off the operand stack, and reads it only from rax.
+  static bool consumes(const Step& step, std::uint32_t slot, const Routine& routine) {
+    const bool reads_rax =
+        step.op == Op::add || step.op == Op::mul || step.op == Op::move || step.op == Op::load_u;
+    return reads_rax && (step.a.slot == slot || step.b.slot == slot) && routine.variables <= step.target &&
+           step.target <= slot;
+  }
+
+  /// Returns how many steps it replaced, which is zero unless all of a call with a fast path starts at
+  /// `first`.
+  std::size_t write_fast_path(std::span<const Step> steps, std::size_t first) {
+    if (steps[first].op != Op::argument || (first > 0 && steps[first - 1].op == Op::argument)) return 0;
+    const auto call = steps.subspan(first, steps[first].number + 2);
+    if (call.back().op != Op::call) return 0;
+    const FastPath fast_path = module_->functions[call.back().number].fast_path;
+    if (fast_path == nullptr) return 0;
+    slow_calls_.push_back({call});
+    for (const Step& argument : call.first(call.size() - 1)) {
+      const auto address = static_cast<std::int32_t>(argument.a.addend);
+      const Register pointer = pointer_registers.at(argument.number);
+      const bool is_fixed = argument.a.is_constant() && address >= 0;
+      if (!is_fixed) fetch(pointer, argument.a, false);
+      pointees_.at(argument.number) = is_fixed ? Address{r15, address} : Address{r15, 0, pointer};
+    }
+    fast_path(*this);
+    slow_calls_.back().resume = out_.here();
+    slot_in_rax_ = 0;
+    return call.size();
+  }
+
+  Assembler& out() override { return out_; }
+  Address pointee(unsigned argument) override { return pointees_.at(argument); }
+  void call_instead_if(Opcode condition) override {
+    slow_calls_.back().branches.push_back(out_.branch(condition));
+  }
+
+  void write_slow_calls() {
+    for (const SlowCall& call : std::exchange(slow_calls_, {})) {
+      for (const std::size_t branch : call.branches) out_.set_destination(branch, out_.here());
+      slot_in_rax_ = 0;
+      for (const Step& step : call.steps) translate(step);
+      out_.set_destination(out_.branch(jmp_near), call.resume);
+    }
+  }
+
+  [[nodiscard]] std::optional<Register> register_of(std::uint32_t slot) const {
+    const auto found = std::ranges::find(in_registers_, slot);
+    if (found == in_registers_.end()) return std::nullopt;
+    return variable_registers[static_cast<std::size_t>(found - in_registers_.begin())];
+  }
+
+  void on_slot(Opcode opcode, bool wide, Register reg, std::uint32_t slot) {
+    const auto held = register_of(slot);
+    held ? out_.on(opcode, wide, reg, *held) : out_.on(opcode, wide, reg, place_of(slot));
+  }
+
   void begin_function() {
     out_.align();
     starts_.push_back(out_.here());
@@ -118,20 +187,36 @@ class Compiler {
     if (locals <= 32) {
       for (std::uint32_t i = 1; i <= locals; ++i)
         out_.on(mov_to, true, rax, place_of(routine.parameters + i));
-      return;
+    } else {
+      out_.on(lea, true, rdi, place_of(routine.variables - 1));
+      out_.set(rcx, locals);
+      out_.raw({0xf3, 0x48, 0xab});  // rep stosq
     }
-    out_.on(lea, true, rdi, place_of(routine.variables - 1));
-    out_.set(rcx, locals);
-    out_.raw({0xf3, 0x48, 0xab});  // rep stosq
+    for (std::size_t i = 0; i < in_registers_.size(); ++i) {
+      out_.on(mov_from, true, rax, place_of(in_registers_[i]));
+      out_.on(mov_to, true, variable_registers[i], place_of(in_registers_[i]));
+      out_.on(mov_from, true, variable_registers[i], rax);
+    }
+  }
+
+  void leave(const Step& step) {
+    fetch(rax, step.a, true);
+    for (std::size_t i = 0; i < in_registers_.size(); ++i)
+      out_.on(mov_from, true, variable_registers[i], place_of(in_registers_[i]));
+    out_.on(lea, true, rsp, Address{rbp, frame_bias});
+    out_.raw({0x5d, 0xc3});  // pop rbp; ret
   }
 
   /// Loads an operand into `target`, zero-extending an i32. It changes only `target` and r11.
   void fetch(Register target, const Operand& value, bool wide) {
+    const auto held = value.slot == slot_in_rax_ ? rax : register_of(value.slot);
     if (value.is_constant()) {
       out_.set(target, wide ? value.addend : static_cast<std::uint32_t>(value.addend));
+    } else if (held && !wide && value.addend != 0) {
+      out_.on(lea, false, target, Address{*held, static_cast<std::int32_t>(value.addend)});
     } else {
       if (value.slot != slot_in_rax_) {
-        out_.on(mov_from, wide, target, place_of(value.slot));
+        on_slot(mov_from, wide, target, value.slot);
       } else if (target != rax || !wide) {
         out_.on(mov_from, wide, target, rax);
       }
@@ -158,6 +243,9 @@ class Compiler {
     if (has_immediate(step)) {
       fetch(rax, step.a, step.wide);
       out_.on_constant(digit, step.wide, rax, step.b.addend);
+    } else if (step.b.addend == 0 && step.b.slot != slot_in_rax_) {
+      fetch(rax, step.a, step.wide);
+      on_slot(static_cast<Opcode>(add_from + 8 * digit), step.wide, rax, step.b.slot);
     } else {
       fetch_both(step);
       out_.on(static_cast<Opcode>(add_from + 8 * digit), step.wide, rax, rcx);
@@ -245,16 +333,11 @@ class Compiler {
       case Op::jump_unless: jump(step); break;
       case Op::call: calls_.push_back({out_.branch(call_near), step.number}); break;
       case Op::call_indirect: call_indirect(step); break;
-      case Op::leave:
-        fetch(rax, step.a, true);
-        out_.on(lea, true, rsp, Address{rbp, frame_bias});
-        out_.raw({0x5d, 0xc3});  // pop rbp; ret
-        break;
+      case Op::leave: leave(step); break;
       default:
         if (step.op <= Op::ge_u) {
           combine(cmp_digit, step);
-          out_.on(set_if[number], false, 0, rax);
-          out_.on(movzx_byte, false, rax, rax);
+          out_.set_eax_if(set_if[number]);
         } else if (step.op >= Op::shl && step.op <= Op::rotr) {
           fetch_both(step);
           out_.on(shift_by_cl, step.wide, shift_digits[number - static_cast<std::size_t>(Op::shl)], rax);
@@ -265,8 +348,12 @@ class Compiler {
     slot_in_rax_ = 0;
   }
 
+  const Module* module_;
   const std::byte* const* entries_;
   Assembler out_;
+  std::vector<std::uint32_t> in_registers_;  ///< The slot that each of `variable_registers` holds.
+  std::vector<SlowCall> slow_calls_;
+  std::array<Address, pointer_registers.size()> pointees_{};
   std::vector<std::size_t> starts_, labels_;
   std::vector<Reference> calls_, jumps_;
   std::uint32_t slot_in_rax_ = 0;
@@ -275,7 +362,7 @@ class Compiler {
 class MachineCode final : public Code {
  public:
   MachineCode(const Module& module, const RoutineSource& routine_of) : entries_(module.functions.size()) {
-    Compiler compiler(entries_.data());
+    Compiler compiler(module, entries_.data());
     for (std::uint32_t i = 0; i < entries_.size(); ++i) {
       const HostFunction host = module.functions[i].host;
       host != nullptr ? compiler.add(host) : compiler.add(routine_of(i));

@@ -1,6 +1,5 @@
 #include "systems/groth16/synthesis/wasm/instance.hpp"
 
-#include <sys/mman.h>
 #include <ucontext.h>
 
 #include <algorithm>
@@ -9,19 +8,11 @@
 #include <csignal>
 #include <limits>
 
-#include "base/text.hpp"
-
 namespace proofmill::wasm {
 namespace {
 
-/// Any 32-bit address plus any 32-bit offset, and a page more for the width of the access.
-constexpr std::size_t reserved_bytes = 2 * max_memory_bytes + page_bytes;
-
 constexpr std::size_t guard_bytes = std::size_t{1} << 20;
 static_assert(guard_bytes > 4 * max_slots * sizeof(std::uint64_t));
-
-/// A huge page takes about as long to fault in as 100 small ones, and a small program touches fewer.
-constexpr std::size_t least_for_huge_pages = std::size_t{4} << 20;
 
 /// A call in progress. An imported function may start another inside it.
 struct Call {
@@ -134,7 +125,7 @@ std::uint32_t Instance::call(std::uint32_t function, std::uint32_t a, std::uint3
     throw Trapped(static_cast<Trap>(trap));
   }
   running = &call;
-  const std::uint64_t result = code_->call(function, {a, b, c}, reserved_.data());
+  const std::uint64_t result = code_->call(function, {a, b, c}, memory().data());
   running = outer;
   return static_cast<std::uint32_t>(result);
 }
@@ -174,27 +165,20 @@ std::uint64_t evaluate(Op op, bool wide, std::uint64_t a, std::uint64_t b) {
   }
 }
 
-Instance::Instance(const Module& module, const Code& code, std::uint64_t limit_bytes)
-    : module_(&module),
-      code_(&code),
-      limit_bytes_(limit_bytes),
-      reserved_(Mapping::reserved(reserved_bytes)),
-      size_(module.initial_bytes) {
-  if (size_ >= least_for_huge_pages) madvise(reserved_.data(), max_memory_bytes, MADV_HUGEPAGE);
-  if (!reserved_.allow(0, size_)) {
-    throw environment_error("out of memory: the system refused a witness program " + format_bytes(size_));
-  }
-  for (const DataSegment& segment : module.data) {
-    std::ranges::copy(segment.bytes, reserved_.data() + segment.address);
-  }
+Instance::Instance(const Module& module, const Code& code, LinearMemory& memory, std::uint64_t limit_bytes)
+    : module_(&module), code_(&code), limit_bytes_(limit_bytes), memory_(&memory) {
+  memory.open(module.initial_bytes);
+  for (const DataSegment& segment : module.data)
+    std::ranges::copy(segment.bytes, memory.bytes().data() + segment.address);
 }
 
 std::uint32_t Instance::memory_grow(std::uint32_t pages) {
+  const std::uint64_t size = memory().size();
   const std::uint64_t added = pages * page_bytes;
-  if (size_ + added > limit_bytes_) raise_trap(Trap::memory_limit);
-  if (size_ + added > module_->most_bytes) return ~std::uint32_t{0};
-  if (!reserved_.allow(size_, added)) raise_trap(Trap::memory_refused);
-  return static_cast<std::uint32_t>(std::exchange(size_, size_ + added) / page_bytes);
+  if (size + added > limit_bytes_) raise_trap(Trap::memory_limit);
+  if (size + added > module_->most_bytes) return ~std::uint32_t{0};
+  if (!memory_->grow(added)) raise_trap(Trap::memory_refused);
+  return static_cast<std::uint32_t>(size / page_bytes);
 }
 
 std::uint32_t Instance::look_up(std::uint32_t index, std::uint32_t type) const {

@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "systems/groth16/synthesis/wasm/code.hpp"
-#include "systems/groth16/synthesis/wasm/mapping.hpp"
+#include "systems/groth16/synthesis/wasm/linear_memory.hpp"
 
 namespace proofmill::wasm {
 
@@ -40,21 +40,17 @@ inline constexpr std::size_t stack_bytes = std::size_t{4} << 20;
 /// used inside it. It takes over the process's SIGSEGV, and serves one thread only: it is for helpers.
 void on_private_stack(const std::function<void()>& body);
 
-/// A module with a memory of its own, for one run.
-///
-/// The memory lies at the start of 8 GiB of reserved addresses, which a 32-bit address and a 32-bit offset
-/// cannot leave. The rest of them fault, and the fault becomes a trap. So neither the program nor a
-/// HostFunction that follows its pointers checks any bounds.
+/// One run of a module.
 class Instance {
  public:
   /// The module's initial memory must be within the limit.
-  Instance(const Module& module, const Code& code, std::uint64_t limit_bytes);
+  Instance(const Module& module, const Code& code, LinearMemory& memory, std::uint64_t limit_bytes);
 
   /// Calls a function of i32s.
   std::uint32_t call(std::uint32_t function, std::uint32_t a = 0, std::uint32_t b = 0, std::uint32_t c = 0);
 
-  [[nodiscard]] std::span<std::byte> memory() const { return reserved_.bytes().first(size_); }
-  [[nodiscard]] std::span<const std::byte> reserved() const { return reserved_.bytes(); }
+  [[nodiscard]] std::span<std::byte> memory() const { return memory_->bytes(); }
+  [[nodiscard]] std::span<const std::byte> reserved() const { return memory_->reserved(); }
 
   /// These implement Op::memory_grow and Op::look_up.
   std::uint32_t memory_grow(std::uint32_t pages);
@@ -64,8 +60,7 @@ class Instance {
   const Module* module_;
   const Code* code_;
   std::uint64_t limit_bytes_;
-  Mapping reserved_;
-  std::size_t size_;
+  LinearMemory* memory_;
 };
 
 }  // namespace proofmill::wasm

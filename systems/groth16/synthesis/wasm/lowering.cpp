@@ -250,9 +250,20 @@ class Lowering {
       push(folded(a.slot, a.addend - b.addend, wide));
     } else if (op == Op::mul && a.is_constant() && b.is_constant()) {
       push(folded(0, a.addend * b.addend, wide));
+    } else if (op == Op::mul && (a.is_constant() || b.is_constant())) {
+      scale(a.is_constant() ? b : a, a.is_constant() ? a.addend : b.addend, wide);
+    } else if (op == Op::add) {
+      push_result({op, 0, {a.slot}, {b.slot}, wide});
+      stack_.back() = folded(stack_.back().slot, a.addend + b.addend, wide);
     } else {
       push_result({op, 0, a, b, wide});
     }
+  }
+
+  void scale(const Operand& value, std::uint64_t factor, bool wide) {
+    if (factor == 1) return push(value);
+    push_result({Op::mul, 0, {value.slot}, {0, factor}, wide});
+    stack_.back() = folded(stack_.back().slot, value.addend * factor, wide);
   }
 
   /// An i32's constant is kept sign-extended, which gives it the shorter encodings.

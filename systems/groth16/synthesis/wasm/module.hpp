@@ -22,6 +22,11 @@ inline constexpr std::uint32_t no_function = ~std::uint32_t{0};
 /// Stands in for a function of up to three i32s. Adding any of them to `memory` is safe: see Instance.
 using HostFunction = std::uint32_t (*)(std::uint32_t, std::uint32_t, std::uint32_t, std::byte* memory);
 
+class CallSite;
+
+/// Writes the common case of a HostFunction as machine code, in place of a call.
+using FastPath = void (*)(CallSite&);
+
 /// A letter for each value: `i` for an i32, and `l` for an i64.
 struct Signature {
   std::string parameters, results;
@@ -34,6 +39,7 @@ struct Function {
   std::string import_name;          ///< As "runtime.exceptionHandler"; empty if the module defines it.
   std::span<const std::byte> body;  ///< Its locals and instructions.
   HostFunction host = nullptr;      ///< Runs in its place, if set.
+  FastPath fast_path = nullptr;     ///< For calls of `host` inside loops.
 };
 
 struct DataSegment {
