@@ -43,8 +43,10 @@ class Farm:
         """The rate is over the card's last `proofs` proofs. Half as many before them are a warm-up."""
         seeds = range(self.submitted, self.submitted + proofs // 2 + proofs)
         self.submitted = seeds.stop
-        inputs = self.folder / f"inputs-{seeds.start}.json"
-        inputs.write_text(json.dumps([{"seed": str(seed)} for seed in seeds]))
+        inputs = self.folder / f"inputs-{seeds.start}"
+        inputs.mkdir()
+        for seed in seeds:
+            (inputs / f"{seed}.json").write_text(json.dumps({"seed": str(seed)}))
         start = time.monotonic()
         self.ask("submit", "timed", inputs, "--out", self.folder / f"proofs-{seeds.start}")
         seconds = time.monotonic() - start
