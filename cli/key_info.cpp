@@ -13,6 +13,8 @@
 #include "cli/witness.hpp"
 #include "proofs/files/file_kind.hpp"
 #include "proofs/gkr/expander/files.hpp"
+#include "proofs/gkr/part.hpp"
+#include "proofs/gkr/soundness.hpp"
 #include "proofs/groth16/bellman/key_reader.hpp"
 #include "proofs/groth16/circom/json.hpp"
 #include "proofs/groth16/circom/r1cs.hpp"
@@ -166,6 +168,10 @@ void describe_layered_circuit(FactSheet& sheet, const InputFile& file) {
   sheet.add_count("outputs", "outputs", circuit.outputs);
   sheet.add_count("public_inputs", "public inputs", circuit.public_inputs);
   sheet.add_count("private_inputs", "private inputs", circuit.inputs);
+  sheet.add_count("random_degree", "degree in random coefficients", circuit.random_degree);
+  sheet.add_count("security_bits", "bits of security",
+                  static_cast<std::uint64_t>(
+                      std::max(0.0, gkr::security_bits(circuit, gkr::max_part_instances(circuit)))));
   sheet.add_size("key_memory_bytes", "memory for its gates", circuit.bytes());
 }
 

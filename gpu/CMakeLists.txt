@@ -1,5 +1,5 @@
 # Plans and the order of lanes need no CUDA, so every build compiles and tests them.
-add_library(proofmill_gpu STATIC commitment/buffers.cpp gkr/resident.cpp groth16/estimate.cpp groth16/layout.cpp
+add_library(proofmill_gpu STATIC gkr/resident.cpp groth16/estimate.cpp groth16/layout.cpp
   groth16/matrix_pieces.cpp hash/buffers.cpp lane_gate.cpp msm/plan.cpp msm/scratch.cpp)
 target_link_libraries(proofmill_gpu PUBLIC proofmill_proofs)
 
@@ -14,13 +14,13 @@ target_sources(proofmill_gpu PRIVATE
   key_part.cpp
   phase_clock.cpp
   runtime.cpp
+  commitment/lane_queue.cpp
   gkr/prover.cpp
   groth16/butterfly_device.cu
   groth16/device_key.cpp
   groth16/memory_needs.cpp
   groth16/prover.cpp
   hash/device.cu
-  hash/lane_queue.cpp
   hash/prover.cpp
   msm/msm.cpp
   msm/query_upload.cpp
@@ -46,11 +46,16 @@ foreach(group Bn254G1 Bn254G2 Bls12G1 Bls12G2)
   target_sources(proofmill_gpu PRIVATE $<TARGET_OBJECTS:proofmill_gpu_${group}>)
 endforeach()
 
-add_library(proofmill_gpu_gkr OBJECT gkr/stream_queue.cu)
-target_sources(proofmill_gpu PRIVATE $<TARGET_OBJECTS:proofmill_gpu_gkr>)
-if(PROOFMILL_CUDA_ARCH STREQUAL all)
-  # These kernels use nothing that sm_75 lacks, and assembling every card's code from its PTX halves the time.
-  string(REPLACE ", " "," machines "${targets}")
-  set_target_properties(proofmill_gpu_gkr PROPERTIES CUDA_ARCHITECTURES OFF)
-  target_compile_options(proofmill_gpu_gkr PRIVATE "--generate-code=arch=compute_75,code=[compute_75,${machines}]")
-endif()
+# Each pair of fields has kernels of its own, and nvcc takes long over each.
+foreach(field M31Quartic Bn254Fr Gf128 M31Cubic M31)
+  add_library(proofmill_gpu_gkr_${field} OBJECT gkr/device.cu)
+  target_compile_definitions(proofmill_gpu_gkr_${field} PRIVATE PM_CHALLENGE_FIELD=${field})
+  target_sources(proofmill_gpu PRIVATE $<TARGET_OBJECTS:proofmill_gpu_gkr_${field}>)
+  if(PROOFMILL_CUDA_ARCH STREQUAL all AND NOT field STREQUAL Gf128)
+    # These kernels use nothing that sm_75 lacks, and assembling every card's code from its PTX halves the time.
+    string(REPLACE ", " "," machines "${targets}")
+    set_target_properties(proofmill_gpu_gkr_${field} PROPERTIES CUDA_ARCHITECTURES OFF)
+    target_compile_options(proofmill_gpu_gkr_${field} PRIVATE
+      "--generate-code=arch=compute_75,code=[compute_75,${machines}]")
+  endif()
+endforeach()

@@ -19,7 +19,7 @@ namespace proofmill::gpu {
 
 namespace {
 
-/// gpu/commitment/binary_field.cuh makes the same choice.
+/// math/binary/gf128_device.cuh makes the same choice.
 constexpr bool toolkit_has_clmad = CUDART_VERSION >= 13030;
 
 std::atomic<std::size_t>& allocated_on_current_card() {

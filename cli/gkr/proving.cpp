@@ -56,10 +56,10 @@ void add_gkr_options(Command command, GkrOptions& options) {
 
 Command gkr_commands(Command root) { return root.group("gkr", "Prove and verify layered circuits"); }
 
-// For each gate and instance, a thread spends about this long on vectors of M31, and on BN254.
+// For each gate and instance, a thread spends about this long on BN254, and on the other fields.
 bool repays_starting_cuda(const gkr::Circuit& circuit, std::uint64_t instances, unsigned threads) {
   constexpr double cuda_start_ns = 400e6;
-  const double gate_ns = circuit.field == gkr::FieldId::bn254 ? 300 : 8;
+  const double gate_ns = circuit.field == gkr::FieldId::bn254 ? 100 : 2;
   return gate_ns * static_cast<double>(circuit.gate_count()) * static_cast<double>(instances) / threads >
          cuda_start_ns;
 }
@@ -74,7 +74,7 @@ std::uint32_t choose_part_instances(const gkr::Circuit& circuit, std::uint64_t i
   const auto count = static_cast<std::uint32_t>(
       std::min<std::uint64_t>({asked, std::bit_ceil(instances), gkr::max_part_instances(circuit)}));
   const std::uint64_t needed = circuit.bytes() + gkr::Wiring::bytes_for(circuit) +
-                               gkr::WorkspacePlan(circuit, count, circuit.inputs).bytes;
+                               gkr::WorkspacePlan(circuit, count, circuit.inputs).total_bytes();
   if (needed > memory) {
     throw TooLarge(fmt::format("proving {} of the circuit needs {} of memory, and there is {}",
                                format_count(count, "instance"), format_bytes(needed), format_bytes(memory)),

@@ -89,6 +89,10 @@ std::vector<BlobHold> split_submission(Submission& submission, std::vector<BlobH
   return std::move(split.blobs);
 }
 
+bool needs_conversion(SystemId stored_system, const Submission& submission, const FarmCircuit& circuit) {
+  return stored_system != circuit.spec.system || circuit.open->is_outdated(submission.closing);
+}
+
 std::vector<BlobHold> convert_submission(Submission& submission, const FarmCircuit& circuit,
                                          BlobStore& store) {
   Split split = circuit.open->convert_stored(

@@ -26,8 +26,12 @@ void check_submission(const Submission& submission, const FarmCircuit& circuit,
 /// Drops the blobs that no input uses, so that a retry keeps no more secrets than it needs.
 void drop_unused_blobs(Submission& submission);
 
-/// Rewrites a submission that was stored when its circuit had another proof system, and returns its new
-/// blobs.
+/// Whether an earlier release stored the submission in a form that cannot be proved as it stands: for another
+/// proof system, or with partitions whose results this release does not join.
+[[nodiscard]] bool needs_conversion(SystemId stored_system, const Submission& submission,
+                                    const FarmCircuit& circuit);
+
+/// Rewrites a submission that `needs_conversion`, and returns its new blobs.
 [[nodiscard]] std::vector<BlobHold> convert_submission(Submission& submission, const FarmCircuit& circuit,
                                                        BlobStore& store);
 

@@ -39,8 +39,7 @@ void JobRegistry::reopen(const JobRecord& record, Submission submission) {
     retryable_.emplace(record.id, RetryableJob{circuit, std::move(blobs), *record.ended_uptime_ms});
     return;
   }
-  // An earlier release stored the job, and proved its built-in circuit with another system.
-  if (!circuit->damage && record.system != circuit->spec.system) {
+  if (!circuit->damage && needs_conversion(record.system, submission, *circuit)) {
     replace_with_converted(record, std::move(submission), circuit, blobs);
     return;
   }

@@ -251,7 +251,7 @@ void JobRegistry::retry(const Caller& caller, const std::string& failed, const s
         "retry the first job, or submit the inputs again");
   }
   Submission submission = std::move(*stored);
-  const auto converted_blobs = earlier.system != circuit->spec.system
+  const auto converted_blobs = needs_conversion(earlier.system, submission, *circuit)
                                    ? convert_submission(submission, *circuit, context_.blobs)
                                    : std::vector<BlobHold>{};
   // Every input is proved again if the key has changed, or if the job's output is joined from all its

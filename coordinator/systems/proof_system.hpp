@@ -42,8 +42,11 @@ class OpenCircuit {
   /// blobs go in `store`.
   [[nodiscard]] virtual Split split(Split request, const FarmCapacity& capacity, BlobStore& store) const = 0;
 
-  /// For a built-in circuit that an earlier release proved with another system: turns a job that was stored
-  /// with that system's partitions into this one's.
+  /// Whether an earlier release stored a job that has this `closing`, with results that this one cannot join.
+  [[nodiscard]] virtual bool is_outdated(std::span<const std::byte> /*closing*/) const { return false; }
+
+  /// Turns a stored job into one that starts afresh. The job is outdated, or is of a built-in circuit that an
+  /// earlier release proved with another system.
   [[nodiscard]] virtual Split convert_stored(const Split& /*stored*/, BlobStore& /*store*/) const {
     throw bad_input("it was stored for another proof system");
   }

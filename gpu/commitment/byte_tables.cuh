@@ -2,7 +2,7 @@
 
 // GF(2)-linear maps from bits to 128 bits, by lookups of a byte at a time in shared memory.
 
-#include "gpu/commitment/grid.cuh"
+#include "gpu/commitment/binary_sums.cuh"
 
 namespace proofmill::commitment::card {
 namespace {

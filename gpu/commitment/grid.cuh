@@ -1,7 +1,6 @@
 #pragma once
 
-// What the kernels of the commitment and of its users share: one size of block, launches, and sums over a
-// grid.
+// What the kernels of the commitment and of its users share: one size of block, and launches.
 //
 // The tests compile these kernels for the CPU as well, and link both forms. So every file with device code
 // keeps its names to itself.
@@ -9,16 +8,20 @@
 #include <algorithm>
 #include <type_traits>
 
-#include "gpu/commitment/binary_field.cuh"
 #include "gpu/commitment/queue.hpp"
+#include "math/binary/gf128.hpp"
+#include "math/binary/gf128_device.cuh"
 
 namespace proofmill::commitment::card {
 namespace {
 
+using binary::Gf128;
+using namespace binary::device;
+
 inline constexpr unsigned warp_threads = 32;
 inline constexpr unsigned whole_warp = 0xffffffff;
 
-/// All the shared memory that sm_75 gives a block. Kernels therefore declare none of their own.
+/// All the shared memory that sm_75 gives a block. A kernel that takes it declares none of its own.
 inline constexpr unsigned large_shared_bytes = 64 << 10;
 
 template <class... Parameters>
@@ -56,37 +59,27 @@ __device__ __forceinline__ T* shared_memory() {
   return reinterpret_cast<T*>(dynamic_shared_memory);
 }
 
-__device__ __forceinline__ Gf128 from_higher_lane(Gf128 value, unsigned distance) {
-  return {__shfl_down_sync(whole_warp, value.low, distance),
-          __shfl_down_sync(whole_warp, value.high, distance)};
-}
+/// A sum of products.
+template <class Field>
+class ProductSum {
+ public:
+  __device__ __forceinline__ void add(const Field& a, const Field& b) { sum_ = sum_ + a * b; }
+  [[nodiscard]] __device__ __forceinline__ Field total() const { return sum_; }
 
-/// The sum over each `lanes` neighbours, a power of two, in the first of them. The whole warp must call it.
-template <unsigned lanes>
-__device__ __forceinline__ Gf128 sum_lanes(Gf128 value) {
-  PM_UNROLL
-  for (unsigned distance = lanes / 2; distance > 0; distance /= 2) value += from_higher_lane(value, distance);
-  return value;
-}
+ private:
+  Field sum_{};
+};
 
-/// Addition is XOR, so the result does not depend on the order in which threads arrive.
-__device__ __forceinline__ void add_atomically(Gf128* target, Gf128 value) {
-  auto* const words = reinterpret_cast<unsigned long long*>(target);
-  atomicXor(words, value.low);
-  atomicXor(words + 1, value.high);
-}
+/// It is reduced only once.
+template <>
+class ProductSum<Gf128> {
+ public:
+  __device__ __forceinline__ void add(Gf128 a, Gf128 b) { sum_ = add_product(sum_, a, b); }
+  [[nodiscard]] __device__ __forceinline__ Gf128 total() const { return reduce(sum_); }
 
-/// Adds every thread's value to `target`. The whole block must call it, and it overwrites shared memory.
-__device__ __noinline__ void add_block_sum(Gf128* target, Gf128 value) {
-  value = sum_lanes<warp_threads>(value);
-  auto* const of_warp = shared_memory<Gf128>();
-  __syncthreads();
-  if (threadIdx.x % warp_threads == 0) of_warp[threadIdx.x / warp_threads] = value;
-  __syncthreads();
-  if (threadIdx.x != 0) return;
-  for (unsigned warp = 1; warp < block_threads / warp_threads; ++warp) value += of_warp[warp];
-  add_atomically(target, value);
-}
+ private:
+  Wide sum_{};
+};
 
 }  // namespace
 }  // namespace proofmill::commitment::card

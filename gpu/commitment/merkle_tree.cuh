@@ -32,8 +32,8 @@ __device__ __forceinline__ void hash_blocks(const void* bytes, unsigned blocks, 
   }
 }
 
-__global__ void hash_leaves_kernel(const Gf128* codeword, unsigned rows, Digest* leaf_hashes) {
-  hash_blocks(codeword + thread_index() * rows, rows / 4, leaf_hashes + thread_index());
+__global__ void hash_leaves_kernel(const std::byte* codeword, unsigned leaf_bytes, Digest* leaf_hashes) {
+  hash_blocks(codeword + thread_index() * leaf_bytes, leaf_bytes / 64, leaf_hashes + thread_index());
 }
 
 /// Hashes the `width` nodes of one height, and then `heights` − 1 more above them. A block takes a subtree.
@@ -47,8 +47,10 @@ __global__ void hash_parents_kernel(Digest* tree, std::size_t width, unsigned he
 }
 
 /// `tree` has room for twice the leaves.
-inline void build_tree(Queue& queue, const Level& level, const Gf128* codeword, Digest* tree) {
-  launch(queue, hash_leaves_kernel, {level.leaves() / block_threads}, codeword, level.rows,
+template <class Field>
+void build_tree(Queue& queue, const Level& level, const Field* codeword, Digest* tree) {
+  launch(queue, hash_leaves_kernel, {level.leaves() / block_threads},
+         reinterpret_cast<const std::byte*>(codeword), static_cast<unsigned>(level.rows * sizeof(Field)),
          tree + level.leaves());
   for (unsigned left = level.log_leaves(); left > 0;) {
     const std::size_t width = std::size_t{1} << (left - 1);

@@ -3,13 +3,15 @@
 // Tables of multilinear polynomials over GF(2^128), whose first variable is the lowest bit of the index.
 
 #include <span>
-#include <utility>
 
 #include "base/assert.hpp"
-#include "gpu/commitment/grid.cuh"
+#include "gpu/commitment/binary_sums.cuh"
+#include "gpu/commitment/tables.cuh"
 
 namespace proofmill::commitment::card {
 namespace {
+
+using Tables = TablesOf<Gf128>;
 
 /// Up to 26 elements, which a kernel takes as an argument.
 struct Point {
@@ -38,27 +40,10 @@ inline void fill_eq_table(Queue& queue, std::span<const Gf128> point, Gf128* tab
   launch(queue, eq_table_kernel, {blocks_for(std::size_t{1} << point.size())}, Point(point), table);
 }
 
-__global__ void bind_kernel(const Gf128* source, Gf128* target, std::size_t pairs, Gf128 challenge) {
-  if (const std::size_t j = thread_index(); j < pairs)
-    target[j] = interpolate(source[2 * j], source[2 * j + 1], challenge);
+/// The line through these values at 0 and at 1, at `point`.
+__device__ __forceinline__ Gf128 interpolate(Gf128 at_zero, Gf128 at_one, Gf128 point) {
+  return multiply_add(at_zero + at_one, point, at_zero);
 }
-
-/// Tables of one size, one after another, which a sumcheck halves.
-struct Tables {
-  Gf128* first = nullptr;
-  Gf128* spare = nullptr;  ///< Room for half as much.
-  unsigned count = 0;
-  std::size_t size = 0;
-
-  [[nodiscard]] PM_INLINE Gf128* operator[](unsigned table) const { return first + table * size; }
-
-  void bind(Queue& queue, const Gf128& challenge) {
-    PM_ASSERT(size >= 2);
-    size /= 2;
-    launch(queue, bind_kernel, {blocks_for(count * size)}, first, spare, count * size, challenge);
-    std::swap(first, spare);
-  }
-};
 
 }  // namespace
 }  // namespace proofmill::commitment::card

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "gpu/arena.hpp"
+
 namespace proofmill::commitment::card {
 
 inline constexpr unsigned log_block_threads = 8;
@@ -54,6 +56,15 @@ class Queue {
     download(std::as_writable_bytes(std::span(values)), from);
     return values;
   }
+};
+
+/// A queue with the memory for one proof.
+class ProofQueue : public Queue {
+ public:
+  [[nodiscard]] virtual gpu::Arena input_memory() = 0;
+
+  /// It may wait for another proof to leave the workspace, so the inputs are uploaded first.
+  [[nodiscard]] virtual gpu::Arena take_workspace() = 0;
 };
 
 }  // namespace proofmill::commitment::card

@@ -1,19 +1,22 @@
 #pragma once
 
-// Collective operations: sums and stores that all the threads of a warp or of a block do together.
+// How a card's threads hash, load and store in GKR's steps.
 
+#include "gpu/commitment/block_sum.cuh"
 #include "gpu/gkr/sha256.cuh"
-#include "proofs/gkr/transcript.hpp"
+#include "proofs/gkr/steps/level.hpp"
 
 namespace proofmill::gkr::card {
 namespace {
 
-inline constexpr unsigned warp_threads = 32;
-inline constexpr unsigned block_threads = 256;
-inline constexpr unsigned whole_warp = 0xffffffff;
+using commitment::card::block_threads;
+using commitment::card::sum_block;
+using commitment::card::sum_lanes;
+using commitment::card::warp_threads;
+using commitment::card::whole_warp;
 
 /// The card's SHA-256 and atomic minimum. HostPlatform is the CPU's counterpart.
-struct CardPlatform {
+struct CardPlatform : OneLane {
   static __device__ __forceinline__ Hash sha256(const std::uint32_t* words, std::uint32_t count) {
     return sha256_of_words(words, count);
   }
@@ -22,34 +25,29 @@ struct CardPlatform {
   }
 };
 
-/// Sums `value` over each group of `lanes` neighbouring threads, and returns the sum in the group's first
-/// thread. `lanes` is a power of two. The whole warp must call it.
-template <class T>
-__device__ __forceinline__ T sum_lanes(T value, unsigned lanes) {
-  constexpr unsigned count = sizeof(T) / 4;
-  PM_NO_UNROLL
-  for (unsigned distance = lanes / 2; distance > 0; distance /= 2) {
-    auto other = std::bit_cast<Words<T>>(value);
-    PM_UNROLL
-    for (unsigned i = 0; i < count; ++i)
-      other.word[i] = __shfl_down_sync(whole_warp, other.word[i], distance);
-    value = value + std::bit_cast<T>(other);
-  }
-  return value;
-}
+/// Four instances of M31 for each thread, which then fetches a gate's wires and coefficient once for all
+/// four.
+struct FourLanes {
+  static constexpr std::uint32_t width = 4;
 
-/// Sums `value` over the block, and returns the sum in thread 0. It also acts as a barrier.
-template <class T>
-__device__ __noinline__ T sum_block(T value) {
-  constexpr unsigned warps = block_threads / warp_threads;
-  __shared__ T of_warp[warps];
-  value = sum_lanes(value, warp_threads);
-  if (threadIdx.x % warp_threads == 0) of_warp[threadIdx.x / warp_threads] = value;
-  __syncthreads();
-  if (threadIdx.x < warp_threads) value = of_warp[threadIdx.x % warps];
-  __syncthreads();
-  return threadIdx.x < warp_threads ? sum_lanes(value, warps) : value;
-}
+  struct alignas(16) Four {
+    M31 at[width];
+
+    PM_INLINE friend Four operator+(const Four& a, const Four& b) {
+      return {{a.at[0] + b.at[0], a.at[1] + b.at[1], a.at[2] + b.at[2], a.at[3] + b.at[3]}};
+    }
+    PM_INLINE friend Four operator*(const Four& a, const Four& b) {
+      return {{a.at[0] * b.at[0], a.at[1] * b.at[1], a.at[2] * b.at[2], a.at[3] * b.at[3]}};
+    }
+  };
+
+  template <class T>
+  using Of = Four;
+
+  static PM_INLINE Four load(const M31* from) { return *reinterpret_cast<const Four*>(from); }
+  static PM_INLINE void store(M31* to, const Four& value) { *reinterpret_cast<Four*>(to) = value; }
+  static PM_INLINE Four splat(M31 value) { return {{value, value, value, value}}; }
+};
 
 /// Coalesced stores, for a whole warp whose threads write neighbouring elements. An element of the cubic
 /// extension is three words. If each thread stored its own three, every memory sector would be written three

@@ -27,72 +27,75 @@ __device__ __forceinline__ void run_each(const Step& step, ThreadGroup group) {
   for (std::uint32_t i = group.index; i < step.size(); i += group.size) step.template run<CardPlatform>(i);
 }
 
-/// Fills a table with one thread for each entry. A thread sums only the first `long_row` gates of each kind
-/// in its row.
-template <class Step>
+/// Fills a table with one thread for each pack of entries. A thread sums only the first `long_row` gates of
+/// each kind in its row.
+template <class Lanes, class Step>
 __device__ __forceinline__ void sum_row_heads(const Step& step, std::uint32_t long_row, ThreadGroup group) {
   PM_NO_UNROLL
-  for (std::uint32_t i = group.index; i < step.target.size(); i += group.size) {
-    step.target.table[i] = step.template sum<OneLane>(i >> step.target.log_instances,
-                                                      step.target.instance_of(i), {0, 1, long_row});
+  for (std::uint32_t i = group.index * Lanes::width; i < step.target.size(); i += group.size * Lanes::width) {
+    Lanes::store(step.target.table + i,
+                 step.template sum<Lanes>(i >> step.target.log_instances, step.target.instance_of(i),
+                                          {0, 1, long_row}));
   }
 }
 
-/// Adds the gates that `sum_row_heads` left out, with one block for each entry of a long row.
-template <class Step>
+/// Adds the gates that `sum_row_heads` left out, with one block for each pack of a long row.
+template <class Lanes, class Step>
 __device__ __forceinline__ void sum_row_tails(const Step& step, std::uint32_t long_row, ThreadGroup group) {
   const auto& target = step.target;
   PM_NO_UNROLL
-  for (std::uint32_t i = group.index / block_threads; i < target.long_rows.count << target.log_instances;
-       i += group.size / block_threads) {
+  for (std::uint32_t i = group.index / block_threads * Lanes::width;
+       i < target.long_rows.count << target.log_instances; i += group.size / block_threads * Lanes::width) {
     const std::uint32_t row = target.long_rows.rows[i >> target.log_instances];
     const std::uint32_t instance = target.instance_of(i);
     const auto rest =
-        sum_block(step.template sum<OneLane>(row, instance, {long_row + threadIdx.x, block_threads}));
-    auto& entry = target.table[(row << target.log_instances) + instance];
-    if (threadIdx.x == 0) entry = entry + rest;
+        sum_block(step.template sum<Lanes>(row, instance, {long_row + threadIdx.x, block_threads}));
+    const auto entry = target.table + ((row << target.log_instances) + instance);
+    if (threadIdx.x == 0) Lanes::store(entry, Lanes::load(entry) + rest);
   }
 }
 
-/// How many threads sum one wire over its instances: a whole warp, or one thread for each instance if there
-/// are fewer than 32.
-PM_INLINE std::uint32_t collapse_lanes(std::uint32_t log_instances) {
-  return log_instances < 5 ? 1U << log_instances : warp_threads;
+/// Threads sum four rows together, so that they fetch each weight once for all four.
+inline constexpr unsigned log_collapsed_rows = 2;
+
+/// How many threads share those rows: a whole block if they are long, and otherwise up to a warp.
+PM_INLINE std::uint32_t collapse_lanes(std::uint32_t log_columns) {
+  if (log_columns > 10) return block_threads;
+  return log_columns > 9 ? warp_threads : ((1U << log_columns) + 15) / 16;
 }
 
 template <class Value, class F>
 __device__ __forceinline__ void collapse_rows(const Collapse<Value, F>& step, ThreadGroup group) {
-  const std::uint32_t lanes = collapse_lanes(step.log_instances);
-  const std::uint32_t threads = lanes << step.log_rows;
+  constexpr unsigned rows = 1U << log_collapsed_rows;
+  const std::uint32_t lanes = collapse_lanes(step.log_columns);
+  const std::uint32_t threads = lanes << (step.log_rows - log_collapsed_rows);
   PM_NO_UNROLL
   for (std::uint32_t i = group.index; i / warp_threads * warp_threads < threads; i += group.size) {
-    const std::uint32_t row = i / lanes;
-    F sum{};
-    for (std::uint32_t n = i % lanes; i < threads && (n >> step.log_instances) == 0; n += lanes) {
-      sum = sum + times(step.level[(row << step.log_instances) + n], step.weights[n]);
+    const std::uint32_t first = i / lanes * rows;
+    RoundSums<F, rows> sums{};
+    for (std::uint32_t n = i % lanes; i < threads && (n >> step.log_columns) == 0; n += lanes) {
+      const F weight = step.weights[n];
+      PM_UNROLL
+      for (unsigned k = 0; k < rows; ++k)
+        sums.at[k] =
+            sums.at[k] + times(OneLane::load(step.values + (((first + k) << step.log_columns) + n)), weight);
     }
-    sum = sum_lanes(sum, lanes);
-    if (i < threads && i % lanes == 0) step.collapsed[row] = sum;
+    sums = lanes == block_threads ? sum_block(sums) : sum_lanes(sums, lanes);
+    if (i >= threads || i % lanes != 0) continue;
+    PM_UNROLL
+    for (unsigned k = 0; k < rows; ++k) step.collapsed[first + k] = sums.at[k];
   }
 }
 
-/// One thread's partial sum of a sumcheck round. The count of threads is a power of two, so a thread's pairs
-/// have few distinct weights, usually one. It multiplies by each weight once.
+/// One thread's partial sum of a sumcheck round.
 template <class Lanes, class Step>
-__device__ __forceinline__ auto sum_pairs(const Step& step, ThreadGroup group) {
-  using Sums = typename Step::template Sums<>;
+__device__ __forceinline__ auto sum_items(const Step& step, ThreadGroup group) {
   const auto r = step.last_challenge();
-  const std::uint32_t period = group.size > step.weight_count ? group.size : step.weight_count;
-  Sums total{};
+  typename Step::template Sums<> sums{};
   PM_NO_UNROLL
-  for (std::uint32_t column = group.index; column < period && column < step.half; column += group.size) {
-    Sums sums{};
-    PM_NO_UNROLL
-    for (std::uint32_t i = column; i < step.half; i += period) sums = sums + step.template pairs<Lanes>(i, r);
-    if (step.weight_count > 1) sums = sums * step.weights[column & (step.weight_count - 1)];
-    total = total + sums;
-  }
-  return total;
+  for (std::uint32_t i = group.index; i < step.items(); i += group.size)
+    sums = sums + step.template item<Lanes>(i, r);
+  return sums;
 }
 
 /// Runs steps inside one block. All threads of the block must call each method, and the step is complete when
@@ -103,16 +106,27 @@ struct BlockExecutor {
   static __device__ __forceinline__ void begin(Phase /*phase*/) {}
 
   template <class Step>
-  static __device__ __noinline__ void fill(const Step& step) {
+  static __device__ __noinline__ void for_each(const Step& step) {
     run_each(step, ThreadGroup::block());
     __syncthreads();
   }
 
   template <class Step>
+  static __device__ __forceinline__ void for_packs(const Step& step) {
+    for_each(step);
+  }
+
+  template <class Step>
+  static __device__ __forceinline__ void fill(const Step& step) {
+    for_each(step);
+  }
+
+  template <class Step>
   __device__ __noinline__ void sum_rows(const Step& step) const {
-    sum_row_heads(step, long_row, ThreadGroup::block());
+    using Lanes = NarrowestLanes<typename Step::Entry>;
+    sum_row_heads<Lanes>(step, long_row, ThreadGroup::block());
     __syncthreads();
-    sum_row_tails(step, long_row, ThreadGroup::block());
+    sum_row_tails<Lanes>(step, long_row, ThreadGroup::block());
     __syncthreads();
   }
 
@@ -126,14 +140,14 @@ struct BlockExecutor {
   __device__ __noinline__ void sumcheck(const Step& step, std::uint32_t first_round = 0) const {
     PM_NO_UNROLL
     for (std::uint32_t index = first_round; index < step.log_size; ++index) step.run_round(*this, index);
-    if (threadIdx.x == 0) step.template finish_step<CardPlatform>();
+    if (threadIdx.x == 0) step.template finish<CardPlatform>();
     __syncthreads();
   }
 
   template <class Step>
   static __device__ __noinline__ void round(Step step) {
-    const auto sums = sum_block(sum_pairs<OneLane>(step, ThreadGroup::block()));
-    if (threadIdx.x == 0) step.template finish_step<CardPlatform>(sums);
+    const auto sums = sum_block(sum_items<OneLane>(step, ThreadGroup::block()));
+    if (threadIdx.x == 0) step.end.template finish<CardPlatform>(sums);
     __syncthreads();
   }
 };
@@ -143,14 +157,14 @@ __global__ void __launch_bounds__(block_threads) each_kernel(Step step) {
   run_each(step, ThreadGroup::grid());
 }
 
-template <class Step>
+template <class Lanes, class Step>
 __global__ void __launch_bounds__(block_threads) row_heads_kernel(Step step, std::uint32_t long_row) {
-  sum_row_heads(step, long_row, ThreadGroup::grid());
+  sum_row_heads<Lanes>(step, long_row, ThreadGroup::grid());
 }
 
-template <class Step>
+template <class Lanes, class Step>
 __global__ void __launch_bounds__(block_threads) row_tails_kernel(Step step, std::uint32_t long_row) {
-  sum_row_tails(step, long_row, ThreadGroup::grid());
+  sum_row_tails<Lanes>(step, long_row, ThreadGroup::grid());
 }
 
 template <class Step>
@@ -158,16 +172,16 @@ __global__ void __launch_bounds__(block_threads) collapse_kernel(Step step) {
   collapse_rows(step, ThreadGroup::grid());
 }
 
-/// One sumcheck round of at least 32 pairs. The block that finishes last adds up all blocks' sums and draws
-/// the challenge, so the host can queue the next round before this one has run.
+/// One sumcheck round. A round that stores must have at least 32 items. The block that finishes last adds up
+/// all blocks' sums and draws the challenge, so the host can queue the next round before this one has run.
 template <class Step, class Sums>
 __global__ void __launch_bounds__(block_threads) round_kernel(Step step, Sums* of_block) {
   __shared__ bool is_last;
-  Sums sums = sum_block(sum_pairs<WarpLanes>(step, ThreadGroup::grid()));
+  Sums sums = sum_block(sum_items<WarpLanes>(step, ThreadGroup::grid()));
   if (threadIdx.x == 0) {
     of_block[blockIdx.x] = sums;
     __threadfence();
-    is_last = atomicAdd(&step.control->blocks_done, 1U) == gridDim.x - 1;
+    is_last = atomicAdd(&step.end.control->blocks_done, 1U) == gridDim.x - 1;
   }
   __syncthreads();
   if (!is_last) return;
@@ -179,15 +193,15 @@ __global__ void __launch_bounds__(block_threads) round_kernel(Step step, Sums* o
   }
   sums = sum_block(sums);
   if (threadIdx.x == 0) {
-    step.control->blocks_done = 0;
-    step.template finish_step<CardPlatform>(sums);
+    step.end.control->blocks_done = 0;
+    step.end.template finish<CardPlatform>(sums);
   }
 }
 
 /// Work for one block: a sumcheck's last rounds, or else a run of layers to evaluate or to prove.
-template <class Value, class F>
+template <class F>
 struct BlockTask {
-  Sumcheck<Value, F> sumcheck;
+  Sumcheck<F> sumcheck;
   std::uint32_t first_round;
 
   ProofMemory<F> run;
@@ -199,15 +213,14 @@ struct BlockTask {
 
 /// Runs a BlockTask. All kinds of task share one kernel, because nvcc compiles a separate copy of every step
 /// for each kernel that calls it, and that is slow.
-template <class Value, class F>
-__global__ void __launch_bounds__(block_threads, 1) block_kernel(BlockTask<Value, F> task) {
+template <class F>
+__global__ void __launch_bounds__(block_threads, 1) block_kernel(BlockTask<F> task) {
   BlockExecutor executor{task.long_row};
   if (task.layers == nullptr) executor.sumcheck(task.sumcheck, task.first_round);
   PM_NO_UNROLL
-  for (std::uint32_t i = 0; i < task.to_evaluate; ++i)
-    evaluate_layer<Value>(executor, task.run, task.layers[i]);
+  for (std::uint32_t i = 0; i < task.to_evaluate; ++i) evaluate_layer(executor, task.run, task.layers[i]);
   PM_NO_UNROLL
-  for (std::uint32_t i = task.to_prove; i-- > 0;) prove_layer<Value>(executor, task.run, task.layers[i]);
+  for (std::uint32_t i = task.to_prove; i-- > 0;) prove_layer(executor, task.run, task.layers[i]);
 }
 
 }  // namespace

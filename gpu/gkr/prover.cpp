@@ -7,7 +7,8 @@
 #include "base/text.hpp"
 #include "gpu/card.hpp"
 #include "gpu/card_occupied.hpp"
-#include "gpu/gkr/stream_queue.hpp"
+#include "gpu/commitment/lane_queue.hpp"
+#include "gpu/gkr/device.hpp"
 #include "proofs/gkr/fields.hpp"
 #include "proofs/gkr/part.hpp"
 #include "proofs/gkr/proof/partition.hpp"
@@ -29,27 +30,13 @@ class GkrProver final : public gkr::PartProver {
   [[nodiscard]] std::uint32_t max_instances() const override { return instances_; }
 
   gkr::PartOutcome prove(const gkr::Instances& instances, std::span<std::byte> part) override {
-    const Card::Lease lease(card_, *needs_, false);
-    Lane& lane = lease.lane();
-    auto& control = *reinterpret_cast<gkr::ProofState*>(lane.results.get());
-    lane.clock.reset();
-    lane.clock.begin("waiting");
-    lease.take_turn();
-    {
-      const Workspace::Turn turn(lease.workspace(), lane.streams);
-      std::byte* const workspace = turn.arena().take(
-          gkr::card::workspace_bytes(*circuit_, instances.count, instances.private_values, resident_.tuning));
-      gkr::with_fields(circuit_->field, [&]<class Base, class F>() {
-        gkr::card::queue_on_stream<Base, F>(lane.streams.main, lane.clock, resident_, instances, workspace,
-                                            control, part);
-      });
-      lane.streams.last_sum.record(lane.streams.main);
-      lane.clock.end();
-    }
-    lease.pass_turn();
-    gkr::PartOutcome outcome{lane.clock.finish()};
-    outcome.unsatisfied = control.unsatisfied();
-    outcome.card_times = lane.clock.times(phase_name(gkr::Phase::hash), card_.host_clock());
+    LaneQueue queue(card_, *needs_);
+    gkr::PartOutcome outcome = gkr::with_fields(circuit_->field, [&]<class Base, class F>() {
+      return gkr::card::prove_part<F>(queue, resident_, instances, queue.take_workspace(), part);
+    });
+    CardUse use = queue.finish(phase_name(gkr::Phase::hash));
+    outcome.phases = std::move(use.phases);
+    outcome.card_times = use.card_times;
     return outcome;
   }
 
@@ -62,7 +49,7 @@ class GkrProver final : public gkr::PartProver {
     const auto entered = card_.enter_to_load();
     const std::size_t workspace_bytes = choose_workspace(load, measure.used());
     memory_ = DeviceMemory(measure.used());
-    needs_ = card_.reserve({0, workspace_bytes}, sizeof(gkr::ProofState));
+    needs_ = card_.reserve({0, workspace_bytes}, LaneQueue::pinned_bytes);
     const Stream& stream = card_.loading_stream();
     Arena arena(memory_.data(), memory_.size());
     ResidentCircuit resident(*circuit_, wiring, load.tuning, arena,

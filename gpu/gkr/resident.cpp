@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "gpu/commitment/buffers.hpp"
 #include "proofs/gkr/steps/workspace.hpp"
 
 namespace proofmill::gkr::card {
@@ -29,7 +30,14 @@ bool ResidentCircuit::is_small(std::size_t layer, unsigned log_instances) const 
 
 std::size_t workspace_bytes(const Circuit& circuit, std::uint64_t instances, std::uint32_t private_values,
                             const Tuning& tuning) {
-  return block_sums_bytes + WorkspacePlan(circuit, instances, private_values, tuning).bytes;
+  const WorkspacePlan plan(circuit, instances, private_values, tuning);
+  gpu::Arena measure;
+  measure.take(plan.bytes + block_sums_bytes);
+  with_fields(circuit.field, [&]<class Base, class F>() {
+    if (plan.input_plan)
+      static_cast<void>(commitment::card::CommitmentBuffers<F>(plan.input_plan->plan.levels, measure));
+  });
+  return measure.used();
 }
 
 }  // namespace proofmill::gkr::card

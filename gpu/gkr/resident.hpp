@@ -23,9 +23,10 @@ struct ResidentCircuit {
   const void* coefficients;
 };
 
-/// A card's workspace starts with room for the sums of a round's blocks. The WorkspacePlan follows.
+/// Room for the sums of a round's blocks.
 inline constexpr std::size_t block_sums_bytes = (std::size_t{1} << Tuning{}.log_round_blocks) * 6 * 32;
 
+/// The WorkspacePlan, those sums, and the commitment's buffers.
 [[nodiscard]] std::size_t workspace_bytes(const Circuit& circuit, std::uint64_t instances,
                                           std::uint32_t private_values, const Tuning& tuning);
 

@@ -30,7 +30,7 @@ gpu::BufferNeeds buffer_needs(Circuit circuit, unsigned instance_variables) {
   const CircuitShape shape = shape_of(circuit);
   gpu::Arena measure;
   const WitnessBuffers witness(shape, instance_variables, measure);
-  const commitment::card::CommitmentBuffers commitment(
+  const commitment::card::CommitmentBuffers<binary::Gf128> commitment(
       parameters_for(circuit, std::uint64_t{1} << instance_variables).plan.levels, measure);
   return {shape.io_words() * sizeof(std::uint64_t) << instance_variables, measure.used()};
 }

@@ -9,6 +9,7 @@
 #include "gpu/commitment/device.cuh"
 #include "gpu/hash/device.hpp"
 #include "gpu/hash/instance_rounds.cuh"
+#include "gpu/hash/opening.cuh"
 #include "gpu/hash/univariate_round.cuh"
 #include "gpu/hash/witness.cuh"
 #include "gpu/hash/word_rounds.cuh"
@@ -17,7 +18,7 @@
 namespace proofmill::hash::card {
 namespace {
 
-class DeviceOnCard final : public CommitmentOnCard<Device> {
+class DeviceOnCard final : public CommitmentOnCard<Gf128, Device> {
  public:
   explicit DeviceOnCard(ProofQueue& queue) : CommitmentOnCard(queue), memory_(&queue) {}
 
@@ -53,7 +54,7 @@ class DeviceOnCard final : public CommitmentOnCard<Device> {
 
   Digest commit_witness(std::span<const commitment::Level> levels) override {
     queue().begin("commit");
-    return commit_message(buffers_.z, CommitmentBuffers(levels, workspace_));
+    return commit_message(buffers_.z, CommitmentBuffers<Gf128>(levels, workspace_));
   }
 
   std::array<Gf128, 64> univariate_round(std::span<const Gf128> r) override {
@@ -127,9 +128,9 @@ class DeviceOnCard final : public CommitmentOnCard<Device> {
   void bind_word(const Gf128& challenge) override {
     word_challenges_.push_back(challenge);
     if (word_challenges_.size() < word_point_.size()) return;
-    launch(queue(), bind_kernel, {blocks_for(instances_)}, operands_[0], tables_[a_table], instances_,
+    launch(queue(), bind_kernel<Gf128>, {blocks_for(instances_)}, operands_[0], tables_[a_table], instances_,
            challenge);
-    launch(queue(), bind_kernel, {blocks_for(instances_)}, operands_[1], tables_[b_table], instances_,
+    launch(queue(), bind_kernel<Gf128>, {blocks_for(instances_)}, operands_[1], tables_[b_table], instances_,
            challenge);
   }
 
@@ -180,7 +181,17 @@ class DeviceOnCard final : public CommitmentOnCard<Device> {
   void fold_rows(std::span<const Gf128> row_factors, std::span<const Gf128> point,
                  std::span<const Gf128, 128> bit_images) override {
     queue().begin("open");
-    start_opening(row_factors, point, bit_images);
+    const unsigned rows = first_level().rows;
+    PM_ASSERT(row_factors.size() >= rows && point.size() == first_level().log_columns);
+    const Tables& tables = start_opening();
+    Gf128* const images = cleared_sums(128 + rows);
+    Gf128* const factors = images + bit_images.size();
+    queue().write(images, bit_images);
+    queue().write(factors, row_factors.first(rows));
+    launch(queue(), fold_rows_kernel, {tables.size * column_lanes / block_threads}, buffers_.z, rows, factors,
+           tables[0]);
+    launch(queue(), ring_switch_weights_kernel, {looping_blocks(queue(), tables.size), large_shared_bytes},
+           Point(point), images, tables[1]);
   }
 
  private:

@@ -1,7 +1,8 @@
 #include "gpu/hash/prover.hpp"
 
+#include "gpu/commitment/lane_queue.hpp"
 #include "gpu/hash/buffers.hpp"
-#include "gpu/hash/lane_queue.hpp"
+#include "gpu/hash/device.hpp"
 
 namespace proofmill::gpu {
 namespace {
@@ -24,7 +25,7 @@ class CardHashProver final : public HashProver {
   CardUse run(const std::function<void(hash::Device&)>& prove) override {
     LaneQueue queue(card_, *needs_);
     prove(*hash::card::make_device(queue));
-    return queue.finish();
+    return queue.finish(hash::card::first_kernel_phase);
   }
 
  private:

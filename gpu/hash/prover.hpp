@@ -7,18 +7,13 @@
 #include <optional>
 #include <vector>
 
+#include "gpu/card_use.hpp"
 #include "gpu/tuning.hpp"
-#include "proofs/engine.hpp"
 #include "proofs/hash/protocol/device.hpp"
 
 namespace proofmill::gpu {
 
 class Card;
-
-struct CardUse {
-  std::vector<PhaseTime> phases;
-  CardTimes card_times;
-};
 
 /// Keeps a card's shared buffers large enough for the batches of one circuit.
 class HashProver {

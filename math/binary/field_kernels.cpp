@@ -60,6 +60,6 @@ const FieldKernels& field_kernels() {
   return chosen;
 }
 
-Gf128 operator*(Gf128 a, Gf128 b) { return field_kernels().multiply(a, b); }
+Gf128 host_product(Gf128 a, Gf128 b) { return field_kernels().multiply(a, b); }
 
 }  // namespace proofmill::binary

@@ -14,7 +14,8 @@ Gf128 power(Gf128 base, std::uint64_t exponent) {
 }
 
 // The exponent 2^128 − 2 is the sum of 2^k for k from 1 to 127.
-Gf128 inverse(Gf128 value) {
+Gf128 Gf128::inverse() const {
+  Gf128 value = *this;
   Gf128 result = Gf128::one();
   for (unsigned k = 1; k < 128; ++k) {
     value *= value;

@@ -19,6 +19,11 @@ struct alignas(16) Gf128 {
     return power < 64 ? Gf128{std::uint64_t{1} << power, 0} : Gf128{0, std::uint64_t{1} << (power - 64)};
   }
 
+  [[nodiscard]] PM_INLINE constexpr bool is_zero() const { return (low | high) == 0; }
+
+  /// Any 16 bytes are an element.
+  [[nodiscard]] static PM_INLINE constexpr bool is_canonical() { return true; }
+
   [[nodiscard]] PM_INLINE constexpr bool bit(unsigned index) const {
     return (((index < 64 ? low : high) >> (index % 64)) & 1U) != 0;
   }
@@ -27,20 +32,37 @@ struct alignas(16) Gf128 {
     return {(low << 1U) ^ ((high >> 63U) * 0x87), (high << 1U) | (low >> 63U)};
   }
 
+  /// Zero gives zero.
+  [[nodiscard]] Gf128 inverse() const;
+
   friend PM_INLINE constexpr Gf128 operator+(Gf128 a, Gf128 b) { return {a.low ^ b.low, a.high ^ b.high}; }
   friend PM_INLINE constexpr Gf128 operator-(Gf128 a, Gf128 b) { return a + b; }
   PM_INLINE constexpr Gf128& operator+=(Gf128 other) { return *this = *this + other; }
   friend PM_INLINE constexpr bool operator==(Gf128 a, Gf128 b) { return a.low == b.low && a.high == b.high; }
 };
 
-/// The host's product: by a carry-less multiply where the processor has one.
-[[nodiscard]] Gf128 operator*(Gf128 a, Gf128 b);
+/// By a carry-less multiply where the processor has one.
+[[nodiscard]] Gf128 host_product(Gf128 a, Gf128 b);
+
+}  // namespace proofmill::binary
+
+#ifdef __CUDA_ARCH__
+#include "math/binary/gf128_device.cuh"
+#endif
+
+namespace proofmill::binary {
+
+[[nodiscard]] PM_INLINE Gf128 operator*(Gf128 a, Gf128 b) {
+#ifdef __CUDA_ARCH__
+  return device::multiply(a, b);
+#else
+  return host_product(a, b);
+#endif
+}
+
 inline Gf128& operator*=(Gf128& a, Gf128 b) { return a = a * b; }
 
 [[nodiscard]] Gf128 power(Gf128 base, std::uint64_t exponent);
-
-/// Zero gives zero.
-[[nodiscard]] Gf128 inverse(Gf128 value);
 
 /// The image of a byte of the AES field, GF(2^8) modulo x^8 + x^4 + x^3 + x + 1, in this field.
 [[nodiscard]] Gf128 embed_byte(std::uint8_t byte);

@@ -1,7 +1,7 @@
 #pragma once
 
 // The field of the Mersenne prime p = 2^31 − 1, where 2^31 ≡ 1 turns a reduction into a shift and an
-// addition, and its cubic extension M31[x]/(x³ − 5).
+// addition.
 
 #include <cstdint>
 
@@ -43,9 +43,9 @@ struct M31 {
   [[nodiscard]] PM_INLINE M31 squared() const { return *this * *this; }
   [[nodiscard]] PM_INLINE M31 times_five() const { return reduce(std::uint64_t{value} * 5); }
 
-  /// a·b + c·d + e·f, with one reduction.
-  static PM_INLINE M31 dot(M31 a, M31 b, M31 c, M31 d, M31 e, M31 f) {
-    return from_u64(wide(a, b) + wide(c, d) + wide(e, f));
+  /// a·b + c·d + …, with one reduction. Four products fit 64 bits.
+  static PM_INLINE M31 dot(M31 a, M31 b, M31 c, M31 d, M31 e = {}, M31 f = {}, M31 g = {}, M31 h = {}) {
+    return from_u64(wide(a, b) + wide(c, d) + wide(e, f) + wide(g, h));
   }
 
   /// x^(p − 2), so the inverse of zero is zero. In binary the exponent is 29 ones, a zero and a one.
@@ -74,53 +74,5 @@ struct M31 {
     return result;
   }
 };
-
-/// c0 + c1·x + c2·x², where x³ = 5. `T` is M31, or a vector of them.
-template <class T>
-struct Cubic {
-  T c0, c1, c2;
-
-  static PM_INLINE Cubic one() { return {T::one(), {}, {}}; }
-  static PM_INLINE Cubic from_u64(std::uint64_t x) { return {T::from_u64(x), {}, {}}; }
-
-  [[nodiscard]] PM_INLINE bool is_zero() const { return c0.is_zero() && c1.is_zero() && c2.is_zero(); }
-  [[nodiscard]] PM_INLINE bool is_canonical() const {
-    return c0.is_canonical() && c1.is_canonical() && c2.is_canonical();
-  }
-
-  PM_INLINE friend bool operator==(const Cubic& a, const Cubic& b) {
-    return a.c0 == b.c0 && a.c1 == b.c1 && a.c2 == b.c2;
-  }
-  PM_INLINE friend Cubic operator+(const Cubic& a, const Cubic& b) {
-    return {a.c0 + b.c0, a.c1 + b.c1, a.c2 + b.c2};
-  }
-  PM_INLINE friend Cubic operator-(const Cubic& a, const Cubic& b) {
-    return {a.c0 - b.c0, a.c1 - b.c1, a.c2 - b.c2};
-  }
-  PM_INLINE friend Cubic operator-(const Cubic& a) { return Cubic{} - a; }
-  PM_INLINE friend Cubic operator+(const Cubic& a, const T& b) { return {a.c0 + b, a.c1, a.c2}; }
-  PM_INLINE friend Cubic operator*(const Cubic& a, const T& b) { return {a.c0 * b, a.c1 * b, a.c2 * b}; }
-  PM_INLINE friend Cubic operator*(const T& a, const Cubic& b) { return b * a; }
-
-  /// Nine multiplications and five reductions. Two of the reductions depend only on `b`. So in a loop, pass
-  /// the factor that does not change as `b`, and the compiler hoists them.
-  PM_INLINE friend Cubic operator*(const Cubic& a, const Cubic& b) {
-    const T wrapped_1 = b.c1.times_five();
-    const T wrapped_2 = b.c2.times_five();
-    return {T::dot(a.c0, b.c0, a.c1, wrapped_2, a.c2, wrapped_1),
-            T::dot(a.c0, b.c1, a.c1, b.c0, a.c2, wrapped_2), T::dot(a.c0, b.c2, a.c1, b.c1, a.c2, b.c0)};
-  }
-
-  [[nodiscard]] PM_INLINE Cubic squared() const { return *this * *this; }
-
-  /// The product of the two conjugates, divided by the norm. The inverse of zero is zero.
-  [[nodiscard]] PM_INLINE Cubic inverse() const {
-    const Cubic conjugates{c0 * c0 - (c1 * c2).times_five(), (c2 * c2).times_five() - c0 * c1,
-                           c1 * c1 - c0 * c2};
-    return conjugates * (*this * conjugates).c0.inverse();
-  }
-};
-
-using M31Cubic = Cubic<M31>;
 
 }  // namespace proofmill

@@ -11,8 +11,6 @@
 
 namespace proofmill::commitment {
 
-inline constexpr unsigned target_security_bits = 128;
-
 /// Round-by-round soundness: −log₂ of the best chance that one try at one challenge lets a false claim
 /// through.
 struct Soundness {
@@ -26,7 +24,8 @@ struct Soundness {
 };
 
 /// The grinding that brings such a round to the target.
-[[nodiscard]] unsigned grinding_bits_for(std::uint64_t bad_challenges, unsigned field_bits);
+[[nodiscard]] unsigned grinding_bits_for(std::uint64_t bad_challenges, unsigned field_bits,
+                                         unsigned target_bits);
 
 struct Plan {
   unsigned field_bits;  ///< The challenges' field has at least 2^this elements.
@@ -34,9 +33,14 @@ struct Plan {
   unsigned round_grinding_bits;  ///< For each round over the last vector.
 };
 
-/// For a first table of this shape, with at least 2^8 columns.
-[[nodiscard]] Plan make_plan(unsigned field_bits, unsigned rows, unsigned row_variables,
+inline constexpr unsigned min_log_columns = 8;
+
+/// For a first table of this shape.
+[[nodiscard]] Plan make_plan(unsigned field_bits, unsigned target_bits, unsigned rows, unsigned row_variables,
                              unsigned log_columns);
+
+/// The most that an opening adds to a proof, with elements of this size.
+[[nodiscard]] std::size_t max_opening_bytes(const Plan& plan, std::size_t element_bytes);
 
 [[nodiscard]] Soundness soundness_of(const Plan& plan);
 

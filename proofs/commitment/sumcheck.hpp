@@ -3,6 +3,7 @@
 // The rounds of a sumcheck of an inner product, on both sides.
 
 #include <algorithm>
+#include <numeric>
 #include <vector>
 
 #include "proofs/commitment/code.hpp"
@@ -55,6 +56,25 @@ std::vector<typename C::Field> verify_product_rounds(ProofReader& proof, typenam
     claim = constant + x * (linear + x * square);
   }
   return point;
+}
+
+/// eq(point, i) for every i. Coordinate b of the point goes with bit b of i.
+template <class Field>
+[[nodiscard]] std::vector<Field> eq_table(std::span<const Field> point) {
+  std::vector<Field> table{Field::one()};
+  for (const Field& coordinate : point) {
+    for (std::size_t i = 0, size = table.size(); i < size; ++i) {
+      table.push_back(table[i] * coordinate);
+      table[i] = table[i] - table.back();
+    }
+  }
+  return table;
+}
+
+/// `b` may be longer than `a`.
+template <class Field>
+[[nodiscard]] Field inner_product(std::span<const Field> a, std::span<const Field> b) {
+  return std::inner_product(a.begin(), a.end(), b.begin(), Field{});
 }
 
 /// A table's multilinear extension. Entries past the table's end are zero.

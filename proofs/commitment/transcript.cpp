@@ -36,8 +36,8 @@ bool is_proof_of_work(const Digest& state, std::uint32_t nonce, unsigned bits) {
 
 void Transcript::absorb(std::span<const std::byte> bytes) { state_ = hash_tagged(state_, absorb_tag, bytes); }
 
-void Transcript::delay() {
-  for (unsigned i = 0; i < 1024; ++i) absorb({});
+void Transcript::delay(std::size_t layers) {
+  for (std::size_t i = 0; i < std::max<std::size_t>(1024, layers + 1); ++i) absorb({});
 }
 
 Digest Transcript::draw() { return hash_tagged(state_, draw_tag, four_bytes(draws_++)); }

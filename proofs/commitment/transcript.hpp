@@ -27,9 +27,9 @@ class Transcript {
   /// For what both sides know.
   void absorb(std::span<const std::byte> bytes);
 
-  /// Chains more hashes than a circuit has layers, so that no circuit computes the challenges of its own
-  /// proof.
-  void delay();
+  /// Chains more hashes than the circuit has layers, and 1,024 at least, so that no circuit computes the
+  /// challenges of its own proof (ePrint 2025/118).
+  void delay(std::size_t layers = 0);
 
   /// The next random bytes since the last grinding.
   [[nodiscard]] Digest draw();

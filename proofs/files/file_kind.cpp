@@ -40,6 +40,7 @@ constexpr std::array magics{
     Magic{"\0asm"sv, {"wasm", "a witness program"}},
     Magic{"CIRCUIT", {"circuit", "a layered circuit"}},
     Magic{"PMILLGKR", {"gkr", "a GKR proof"}},
+    Magic{"PMILLPUB", {"gkr_public", "the public inputs of a layered circuit"}},
     Magic{"\177ELF", {"elf", "a native program", use_wasm}},
     Magic{"\x1f\x8b\x08", {"gz", "compressed with gzip", unpack}},
     Magic{"\x28\xb5\x2f\xfd", {"zst", "compressed with zstd", unpack}},

@@ -4,6 +4,7 @@
 
 #include "base/parallel.hpp"
 #include "math/field/sampling.hpp"
+#include "proofs/gkr/builder.hpp"
 #include "proofs/gkr/fields.hpp"
 
 namespace proofmill::gkr {
@@ -25,6 +26,7 @@ Buffer<std::uint32_t> column(std::size_t size, std::optional<std::uint64_t> seed
 
 /// A uniform integer below the modulus of the first argument's field.
 U256 random_integer(M31 /*field*/, SeededRandom& random) { return U256{random.below(M31::modulus)}; }
+U256 random_integer(Gf2 /*field*/, SeededRandom& random) { return U256{random.below(2)}; }
 U256 random_integer(Bn254Fr /*field*/, SeededRandom& random) { return seeded_integer<Bn254Fr>(random); }
 
 }  // namespace
@@ -42,6 +44,17 @@ Circuit make_benchmark_layer(FieldId field, unsigned log_size, std::optional<std
   });
   finalize(circuit);
   return circuit;
+}
+
+Circuit make_idle_circuit(FieldId field, unsigned log_inputs) {
+  U256 minus_one = modulus_of(field);
+  minus_one.subtract(U256{1});
+  CircuitBuilder builder(field);
+  builder.take_inputs(1U << log_inputs);
+  builder.add({GateKind::sum});
+  builder.add({.kind = GateKind::sum, .coefficient = builder.fixed(minus_one)});
+  builder.end_layer(1);
+  return std::move(builder).finish(1, 1);
 }
 
 void fill_with_elements(FieldId field, std::span<std::byte> bytes, std::uint64_t seed) {

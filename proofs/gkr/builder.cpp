@@ -72,7 +72,7 @@ Circuit CircuitBuilder::finish(std::uint32_t outputs, std::uint32_t zero_outputs
     circuit_.coefficients = Buffer<std::byte>(fixed_.size() * sizeof(Base));
     for (const auto& [value, index] : fixed_) {
       Base element{};
-      std::memcpy(&element, value.limb, sizeof(Base));
+      std::memcpy(static_cast<void*>(&element), value.limb, sizeof(Base));
       reinterpret_cast<Base*>(circuit_.coefficients.data())[index] = from_stored(element);
     }
   });

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "base/parallel.hpp"
+
 namespace proofmill::gkr {
 namespace {
 
@@ -14,6 +16,30 @@ bool uses_coefficient_from(const Layer& layer, std::uint32_t least) {
   return std::ranges::any_of(lists_of(layer), [&](const GateList* list) {
     return std::ranges::any_of(list->coefficients, [&](std::uint32_t index) { return index >= least; });
   });
+}
+
+/// Follows each wire's degree through the layers, as if no terms cancelled.
+std::uint32_t bound_random_degree(const Circuit& circuit) {
+  const std::uint32_t fixed = circuit.fixed_coefficients();
+  std::vector<std::uint32_t> degrees;
+  for (const Layer& layer : std::span(circuit.layers).subspan(circuit.first_random_layer)) {
+    std::vector<std::uint32_t> next(std::size_t{1} << layer.log_outputs);
+    const auto degree_of = [&](const Buffer<std::uint32_t>& column, std::uint32_t gate) -> std::uint64_t {
+      return column.empty() || degrees.empty() ? 0 : degrees[column[gate]];
+    };
+    for (const GateList* list : {&layer.products, &layer.sums, &layer.powers, &layer.constants}) {
+      for (std::size_t row = 0; row + 1 < list->starts.size(); ++row) {
+        for (std::uint32_t gate = list->starts[row]; gate < list->starts[row + 1]; ++gate) {
+          const bool is_random = !list->coefficients.empty() && list->coefficients[gate] >= fixed;
+          const std::uint64_t degree = (list == &layer.powers ? 5 : 1) * degree_of(list->first, gate) +
+                                       degree_of(list->second, gate) + (is_random ? 1 : 0);
+          next[row] = static_cast<std::uint32_t>(std::clamp<std::uint64_t>(degree, next[row], ~0U));
+        }
+      }
+    }
+    degrees = std::move(next);
+  }
+  return degrees.empty() ? 0 : std::ranges::max(degrees);
 }
 
 /// Collects the bytes that a circuit's digest is the hash of. An array enters as its length and its hash.
@@ -57,9 +83,10 @@ void finalize(Circuit& circuit) {
     return circuit.random_coefficients > 0 && uses_coefficient_from(layer, circuit.fixed_coefficients());
   });
   circuit.first_random_layer = static_cast<std::uint32_t>(random - circuit.layers.begin());
+  circuit.random_degree = bound_random_degree(circuit);
 
   Description description;
-  // The zero is a field of version 1 of the proof file, which no circuit sets.
+  // Proofs of version 1 and farms' journals hold digests with this zero, which stands for nothing.
   for (const std::uint64_t number : std::initializer_list<std::uint64_t>{
            static_cast<std::uint64_t>(circuit.field), circuit.layers.size(), circuit.inputs,
            circuit.public_inputs, 0, circuit.outputs, circuit.zero_outputs, circuit.random_coefficients}) {
@@ -80,6 +107,16 @@ void finalize(Circuit& circuit) {
 
 std::size_t instance_bytes(const Circuit& circuit, std::uint32_t private_values) {
   return (std::size_t{private_values} + circuit.public_inputs) * element_bytes(circuit.field);
+}
+
+Bytes public_values(const Circuit& circuit, const Instances& instances) {
+  const std::size_t all = instance_bytes(circuit, instances.private_values);
+  const std::size_t kept = instance_bytes(circuit, 0);
+  Bytes values(instances.count * kept);
+  parallel_for(kept == 0 ? 0 : instances.count, (1 << 18) / (kept + 1) + 1, [&](std::size_t n) {
+    std::copy_n(&instances.bytes[(n + 1) * all - kept], kept, &values[n * kept]);
+  });
+  return values;
 }
 
 }  // namespace proofmill::gkr

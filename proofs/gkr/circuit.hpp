@@ -19,6 +19,10 @@ namespace proofmill::gkr {
 inline constexpr unsigned min_log_width = 2;
 inline constexpr unsigned max_log_width = 30;
 
+/// A part over GF(2) is padded to at least this many instances, so that one wire's bits fill an element of
+/// GF(2^128).
+inline constexpr unsigned min_log_binary_instances = 7;
+
 /// Gates of one kind in compressed sparse rows, with a row for each wire. A column that this kind of gate
 /// does not use is empty. If there are no gates, all four arrays are empty.
 struct GateList {
@@ -46,9 +50,6 @@ struct Layer {
 
   [[nodiscard]] bool is_linear() const { return products.empty() && powers.empty(); }
 
-  /// The degree of the round polynomials in the layer's first sumcheck.
-  [[nodiscard]] unsigned degree() const { return powers.empty() ? 2 : 6; }
-
   [[nodiscard]] std::uint64_t gate_count() const {
     return std::uint64_t{products.size()} + sums.size() + powers.size() + constants.size() + publics.size();
   }
@@ -75,14 +76,16 @@ struct Circuit {
 
   Hash digest{};  ///< The hash of all the fields above.
 
+  /// A bound on the outputs' degree in the random coefficients. It stops growing at 2^32 − 1.
+  std::uint32_t random_degree = 0;
+
   [[nodiscard]] std::uint32_t fixed_coefficients() const {
     return static_cast<std::uint32_t>(coefficients.size() / element_bytes(field));
   }
 
-  /// The size of a value in level `level`.
-  [[nodiscard]] std::size_t value_bytes(std::size_t level) const {
-    return random_coefficients > 0 && level >= first_random_layer ? challenge_bytes(field)
-                                                                  : element_bytes(field);
+  /// The size of an output in a proof.
+  [[nodiscard]] std::size_t output_bytes() const {
+    return random_coefficients > 0 ? challenge_bytes(field) : element_bytes(field);
   }
 
   [[nodiscard]] std::uint64_t gate_count() const;
@@ -91,7 +94,7 @@ struct Circuit {
   [[nodiscard]] std::uint64_t bytes() const;
 };
 
-/// Sets `first_random_layer` and `digest` from the rest.
+/// Sets `first_random_layer`, `random_degree` and `digest` from the rest.
 void finalize(Circuit& circuit);
 
 /// Inputs of a circuit, as a witness file has them: for each instance its private values, then its public
@@ -100,13 +103,18 @@ struct Instances {
   std::span<const std::byte> bytes;
   std::uint64_t count = 0;
   std::uint32_t private_values = 0;
+  bool is_public_only =
+      false;  ///< They are from a public file, so their private values are unknown, not zeros.
 
   [[nodiscard]] Instances slice(std::uint64_t first, std::uint64_t taken) const {
     const std::size_t each = bytes.size() / count;
-    return {bytes.subspan(first * each, taken * each), taken, private_values};
+    return {bytes.subspan(first * each, taken * each), taken, private_values, is_public_only};
   }
 };
 
 [[nodiscard]] std::size_t instance_bytes(const Circuit& circuit, std::uint32_t private_values);
+
+/// Each instance's public values, one instance after another.
+[[nodiscard]] Bytes public_values(const Circuit& circuit, const Instances& instances);
 
 }  // namespace proofmill::gkr

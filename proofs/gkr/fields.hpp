@@ -15,7 +15,7 @@ PM_INLINE F lift(const Value& value) {
   if constexpr (std::is_same_v<F, Value>) {
     return value;
   } else {
-    return {value, {}, {}};
+    return F{} + value;
   }
 }
 
@@ -60,8 +60,8 @@ struct OneLane {
   template <class T>
   using Of = T;
 
-  template <class T>
-  static PM_INLINE T load(const T* from) {
+  template <class Pointer>
+  static PM_INLINE auto load(Pointer from) {
     return *from;
   }
   template <class T>

@@ -32,7 +32,10 @@ Hash tree_hash(std::span<const std::byte> bytes) {
     Buffer<Hash> above(hash_chunks(bytes.size()));
     parallel_for(above.size(), 256, [&](std::size_t i) {
       const std::size_t start = i * hash_chunk_bytes;
-      above[i] = sha256(bytes.subspan(start, std::min(hash_chunk_bytes, bytes.size() - start)));
+      const auto chunk = bytes.subspan(start, std::min(hash_chunk_bytes, bytes.size() - start));
+      Bytes padded(chunk.size() % 4 == 0 ? 0 : chunk.size() / 4 * 4 + 4);
+      if (!padded.empty()) std::ranges::copy(chunk, padded.begin());
+      above[i] = sha256(padded.empty() ? chunk : padded);
     });
     level = std::move(above);
     bytes = std::as_bytes(std::span(level));

@@ -11,11 +11,13 @@ namespace proofmill::gkr {
 /// A hash's 32 bytes, in their usual order.
 struct Hash {
   std::uint32_t word[8];
+
+  bool operator==(const Hash&) const = default;
 };
 
-/// `tree_hash` cuts its data into chunks of this size and hashes each one. It repeats that on the list of
-/// hashes until one hash is left. The tree's shape depends only on the data's length, which the transcript
-/// has already absorbed.
+/// `tree_hash` pads its data with zeros to a multiple of four bytes, cuts it into chunks of this size and
+/// hashes each one. It repeats that on the list of hashes until one hash is left. The tree's shape depends
+/// only on the data's length, which the transcript has already absorbed.
 inline constexpr std::size_t hash_chunk_bytes = 1024;
 
 [[nodiscard]] constexpr std::size_t hash_chunks(std::size_t bytes) {

@@ -10,6 +10,7 @@
 namespace proofmill::gkr {
 
 struct PartOutcome {
+  std::size_t bytes = 0;  ///< The part's size.
   std::vector<PhaseTime> phases;
 
   /// The first instance that has a non-zero value in an output that must be zero. If it is set, the part is
@@ -30,8 +31,8 @@ class PartProver {
   /// The most instances that a part can have on this device. A power of two.
   [[nodiscard]] virtual std::uint32_t max_instances() const = 0;
 
-  /// Writes the proof into `part`, whose size `part_size` gives. The workspace is kept for the next call.
-  /// Safe to call from several threads.
+  /// Writes the proof into `part`, which has room for PartSize::max_bytes(). The workspace is kept for the
+  /// next call. Safe to call from several threads.
   [[nodiscard]] virtual PartOutcome prove(const Instances& instances, std::span<std::byte> part) = 0;
 };
 

@@ -36,12 +36,12 @@ PM_INLINE F challenge_of(const Hash& hash) {
   const auto limb = [&](unsigned i) {
     return (std::uint64_t{hash.word[2 * i + 1]} << 32) | hash.word[2 * i];
   };
-  const F challenge = ElementTraits<F>::from_random_bits({{limb(0), limb(1), limb(2), limb(3)}});
+  const F challenge = ChallengeTraits<F>::from_random_bits({{limb(0), limb(1), limb(2), limb(3)}});
   return challenge.is_zero() ? F::one() : challenge;
 }
 
 /// Challenge number `index` of several that are drawn from one state. The hashed index cannot be confused
-/// with a prover's message: its top word, 0xffffffff, is not a valid part of any element in that place.
+/// with a prover's message, which is longer.
 template <class F, class Platform>
 PM_INLINE F drawn(const Hash& state, std::uint32_t index) {
   return challenge_of<F>(absorbed<Platform>(state, (std::uint64_t{0xffffffff} << 32) | index));

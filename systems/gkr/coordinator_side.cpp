@@ -10,6 +10,8 @@
 #include "proofs/gkr/expander/files.hpp"
 #include "proofs/gkr/proof/partition.hpp"
 #include "proofs/gkr/proof/proof_file.hpp"
+#include "proofs/gkr/proof/public_file.hpp"
+#include "proofs/gkr/soundness.hpp"
 #include "proofs/gkr/steps/workspace.hpp"
 #include "protocol/size_limits.hpp"
 #include "systems/gkr/stored_hashes.hpp"
@@ -27,7 +29,7 @@ constexpr std::uint64_t least_spread_bytes = std::uint64_t{64} << 20;
 constexpr std::uint64_t usual_input_bytes = std::uint64_t{64} << 20;
 
 /// `CircuitSpec::work` counts rows of Groth16. One takes a CPU about as long as this many gates over M31.
-constexpr std::uint64_t gates_per_row = 1'500;
+constexpr std::uint64_t gates_per_row = 5'000;
 
 Bytes copy_of(std::span<const std::byte> bytes) { return {bytes.begin(), bytes.end()}; }
 
@@ -72,7 +74,10 @@ class LayeredCircuit final : public OpenCircuit {
   explicit LayeredCircuit(SharedCircuit circuit) : circuit_(std::move(circuit)) {
     verifier = std::make_shared<const PartitionVerifier>(circuit_);
     std::ranges::copy(bytes_of(circuit_->digest), fingerprint.begin());
+    format = CircuitFormat::committed_layers;
   }
+
+  void prepare() const override { require_sound(*circuit_, "the circuit"); }
 
   [[nodiscard]] Split split(Split request, const FarmCapacity& capacity,
                             BlobStore& /*store*/) const override {
@@ -81,6 +86,7 @@ class LayeredCircuit final : public OpenCircuit {
           fmt::format("a job of a layered circuit takes one file, and this has {}", request.inputs.size()),
           "put all the instances in one file, or submit a job for each");
     }
+    prepare();
     const Input& input = request.inputs.front();
     const BlobHold& blob = request.blobs.at(input.blob);
     const InputFile file(blob->path());
@@ -91,7 +97,25 @@ class LayeredCircuit final : public OpenCircuit {
     const Instances instances = read_expander_witness(bytes, input.name, *circuit_);
     const std::uint32_t each = partition_instances(input.name, instances, capacity);
     const auto offset = static_cast<std::uint64_t>(instances.bytes.data() - file.bytes().data());
-    return {cut(input.name, instances, each, offset), {blob}};
+    return {cut(input.name, instances, each, offset), {blob}, make_public_file(*circuit_, {&instances, 1})};
+  }
+
+  /// A job of release 0.1.0 has no public file, and its results are proofs of version 1.
+  [[nodiscard]] bool is_outdated(std::span<const std::byte> closing) const override {
+    return !is_public_file(closing);
+  }
+
+  [[nodiscard]] Split convert_stored(const Split& stored, BlobStore& /*store*/) const override {
+    prepare();
+    if (stored.blobs.size() != 1 || !stored.blobs.front()) throw bad_input("its witness is gone");
+    const InputFile file(stored.blobs.front()->path());
+    std::vector<Instances> runs;
+    for (const Input& input : stored.inputs) {
+      if (input.offset + input.size > file.bytes().size()) throw bad_input("its witness is cut short");
+      runs.push_back(instances_of(*circuit_, read_struct<PartitionHeader>(input.detail),
+                                  file.bytes().subspan(input.offset, input.size)));
+    }
+    return {stored.inputs, stored.blobs, make_public_file(*circuit_, runs)};
   }
 
   [[nodiscard]] Expectation expect(const Input& input, const BlobHold& blob) const override {
@@ -116,19 +140,20 @@ class LayeredCircuit final : public OpenCircuit {
     auto each = static_cast<std::uint32_t>(std::min<std::uint64_t>(
         {fitting(capacity.host_bytes), fitting(capacity.card_bytes),
          std::max<std::uint64_t>(spread, instances_that_fit(*circuit_, least_spread_bytes))}));
-    while (each > 1 && (proof_bytes(*circuit_, each, each) > max_proof_bytes / 2 ||
+    while (each > 1 && (max_file_bytes(*circuit_, each, each) > max_proof_bytes / 2 ||
                         each * instance_bytes(*circuit_, instances.private_values) > usual_input_bytes)) {
       each /= 2;
     }
 
-    if (const std::uint64_t bytes = proof_bytes(*circuit_, 1, 1); bytes > max_proof_bytes) {
+    if (const std::uint64_t bytes = max_file_bytes(*circuit_, 1, 1); bytes > max_proof_bytes) {
       throw bad_input(
           fmt::format("one instance's proof takes {} with its outputs, and a node sends at most {}",
                       format_bytes(bytes), format_bytes(max_proof_bytes)),
           "prove it with `proofmill gkr prove`");
     }
-    const std::uint64_t bytes =
-        proof_bytes(*circuit_, instances.count, each) + (instances.count / each + 32) * proof_header_bytes;
+    const std::uint64_t bytes = max_file_bytes(*circuit_, instances.count, each) +
+                                public_file_bytes(*circuit_, instances.count) +
+                                (instances.count / each + 32) * proof_header_bytes;
     if (bytes > max_joined_bytes) throw too_much_output(name, bytes);
     return each;
   }
@@ -167,19 +192,24 @@ class GkrSystem final : public ProofSystem {
     const std::uint64_t usual_instances =
         instances_that_fit(*circuit, workspace_allowance(~std::uint64_t{0}));
     spec.key_bytes = circuit->bytes();
-    spec.work =
-        circuit->gate_count() * usual_instances * element_bytes(circuit->field) / 4 / gates_per_row + 1;
+    spec.work = circuit->gate_count() * usual_instances *
+                    std::max<std::size_t>(element_bytes(circuit->field) / 4, 1) / gates_per_row +
+                1;
     spec.detail = bytes_of(CircuitNeeds::of(*circuit));
     return std::make_shared<const LayeredCircuit>(circuit);
   }
 
-  /// `closing` is empty, except in a `keccak` job that release 0.1.0 finished.
+  /// `closing` is the public file. In a job that release 0.1.0 finished it is empty, except for `keccak`.
   [[nodiscard]] Output join(std::span<const std::byte> closing,
                             std::span<const PartitionResult> results) const override {
     Bytes proof;
     for (const PartitionResult& result : results) append_proof(proof, result.proof);
     Output output;
-    if (!closing.empty()) output.files.push_back({"hashes.txt", hashes_of_stored_job(proof, closing)});
+    if (is_public_file(closing)) {
+      output.files.push_back({"public.gkr", copy_of(closing)});
+    } else if (!closing.empty()) {
+      output.files.push_back({"hashes.txt", hashes_of_stored_job(proof, closing)});
+    }
     output.files.insert(output.files.begin(), {"proof.gkr", std::move(proof)});
     return output;
   }

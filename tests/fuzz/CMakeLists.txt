@@ -14,7 +14,7 @@ set(parsers
   proofs/filecoin/witness/post proofs/filecoin/witness/vanilla_reader proofs/filecoin/witness/wire_writer
   proofs/filecoin/witness/witness
   proofs/gkr/builder proofs/hash/message_file proofs/gkr/proof/partition proofs/gkr/proof/proof_file
-  proofs/gkr/expander/cross_layer
+  proofs/gkr/expander/cross_layer proofs/gkr/proof/public_file proofs/gkr/proof/version_1
   proofs/gkr/expander/circuit_reader proofs/gkr/expander/cursor proofs/gkr/expander/witness_reader
   proofs/commitment/merkle_tree proofs/commitment/transcript
   proofs/hash/claim proofs/hash/messages proofs/hash/part proofs/hash/proof_file

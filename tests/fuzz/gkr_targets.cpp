@@ -4,6 +4,9 @@
 #include "proofs/gkr/expander/files.hpp"
 #include "proofs/gkr/proof/partition.hpp"
 #include "proofs/gkr/proof/proof_file.hpp"
+#include "proofs/gkr/proof/public_file.hpp"
+#include "proofs/gkr/proof/version_1.hpp"
+#include "proofs/gkr/soundness.hpp"
 #include "tests/fuzz/target.hpp"
 
 namespace proofmill::fuzz {
@@ -22,10 +25,11 @@ Bytes prove(const SharedCircuit& circuit, const gkr::Instances& instances) {
 
 void read_circuit(Input input) {
   const SharedCircuit circuit = circuit_in(input);
+  gkr::require_sound(*circuit, "the circuit");
   constexpr std::size_t count = 3;
   Bytes values(count * gkr::instance_bytes(*circuit, circuit->inputs));
   for (std::size_t i = 0; i < values.size(); i += gkr::element_bytes(circuit->field))
-    values[i] = static_cast<std::byte>(i / 4 + 2);
+    values[i] = static_cast<std::byte>(circuit->field == gkr::FieldId::gf2 ? i % 3 % 2 : i / 4 + 2);
   const gkr::Instances instances{values, count, circuit->inputs};
   Bytes proof;
   if (accepts([&] { proof = prove(circuit, instances); }))
@@ -39,6 +43,8 @@ struct Sample {
         witness(load(stem + ".witness")),
         instances(gkr::read_expander_witness(witness, stem, *circuit)),
         proof(prove(circuit, instances)) {}
+
+  [[nodiscard]] Bytes public_file() const { return gkr::make_public_file(*circuit, {&instances, 1}); }
 
   SharedCircuit circuit;
   Bytes witness;
@@ -74,6 +80,19 @@ void read_proof(Input input) {
   });
 }
 
+void read_public(Input input) {
+  on_either_field([&](const Sample& sample) {
+    const gkr::Instances instances = gkr::read_public_file(input, "the public file", *sample.circuit);
+    judge(!gkr::find_proof_fault(*sample.circuit, instances, sample.proof), input, sample.public_file());
+  });
+}
+
+void read_version_1(Input input) {
+  on_either_field([&](const Sample& sample) {
+    refuse_unless(!gkr::find_version_1_fault(*sample.circuit, sample.instances, input));
+  });
+}
+
 void read_partition(Input input) {
   const gkr::Circuit& circuit = *samples()[0].circuit;
   const gkr::Instances instances = gkr::read_partition(circuit, input);
@@ -92,6 +111,9 @@ const Targets targets{
     {"expander_circuit", 10'000, read_circuit},
     {"expander_witness", 10'000, read_witness},
     {"gkr_proof", 10'000, read_proof, [] { return Seeds{samples()[0].proof, samples()[1].proof}; }},
+    {"gkr_public", 10'000, read_public,
+     [] { return Seeds{samples()[0].public_file(), samples()[1].public_file()}; }},
+    {"gkr_version_1", 10'000, read_version_1},
     {"gkr_partition", 10'000, read_partition, partition_seeds},
 };
 

@@ -3,6 +3,7 @@
 #include <catch2/catch.hpp>
 
 #include "proofs/gkr/verifier/verifier.hpp"
+#include "tests/support/emulated_queue.hpp"
 #include "tests/support/random_circuit.hpp"
 
 // The emulation's macros must come after every library's header, and before the kernels.
@@ -18,28 +19,9 @@ using namespace gkr;
 
 static_assert(card::block_threads == EmulatedCard::threads);
 
-struct EmulatedQueue {
-  std::size_t launches = 0;
-
-  static void begin(Phase /*phase*/) {}
-  static void upload(void* to, std::span<const std::byte> bytes) {
-    std::ranges::copy(bytes, static_cast<std::byte*>(to));
-  }
-  static void download(std::span<std::byte> to, const void* from) {
-    std::copy_n(static_cast<const std::byte*>(from), to.size(), to.begin());
-  }
-
-  template <class... Parameters>
-  void launch(void (*kernel)(Parameters...), std::uint32_t blocks,
-              std::type_identity_t<Parameters>... arguments) {
-    ++launches;
-    EmulatedCard::get().launch(blocks, [&] { kernel(arguments...); });
-  }
-};
-
 struct Emulated {
   Bytes part;
-  ProofState control;
+  std::optional<std::uint32_t> unsatisfied;
   std::size_t launches = 0;
 };
 
@@ -52,19 +34,20 @@ Emulated emulate(const Circuit& circuit, const Instances& instances, const Tunin
   place(measure, [](void*, std::span<const std::byte>) {});
   Bytes memory(measure.used());
   gpu::Arena arena(memory.data(), memory.size());
-  const card::ResidentCircuit resident = place(arena, EmulatedQueue::upload);
-
-  constexpr std::byte rubbish{0xa5};
-  const std::size_t bytes = card::workspace_bytes(circuit, instances.count, instances.private_values, tuning);
-  Bytes workspace(bytes + 4096, rubbish);
-  Emulated result{Bytes(part_size(circuit, instances.count).bytes())};
-  EmulatedQueue queue;
-  with_fields(circuit.field, [&]<class Base, class F>() {
-    card::queue_part<Base, F>(queue, resident, instances, workspace.data(), result.control, result.part);
+  const card::ResidentCircuit resident = place(arena, [](void* to, std::span<const std::byte> bytes) {
+    std::ranges::copy(bytes, static_cast<std::byte*>(to));
   });
-  REQUIRE(std::ranges::count(std::span(workspace).subspan(bytes), rubbish) == 4096);
-  result.launches = queue.launches;
-  return result;
+
+  EmulatedProofQueue queue(
+      {0, card::workspace_bytes(circuit, instances.count, instances.private_values, tuning)}, 1);
+  Bytes part(part_size(circuit, instances.count).max_bytes());
+  const std::size_t earlier_launches = EmulatedCard::get().launches();
+  const PartOutcome outcome = with_fields(circuit.field, [&]<class Base, class F>() {
+    return card::run_part<F>(queue, resident, instances, queue.take_workspace(), part);
+  });
+  REQUIRE_FALSE(queue.was_overrun());
+  part.resize(outcome.bytes);
+  return {part, outcome.unsatisfied, EmulatedCard::get().launches() - earlier_launches};
 }
 
 }  // namespace
@@ -92,17 +75,38 @@ TEST_CASE("the emulated kernels give the CPU's proof on seeded random circuits",
       CAPTURE(field_name(field), seed, tuning.long_row);
       if (tuning.long_row == 1 && source.shape.instances > 2) continue;
       const Emulated emulated = emulate(*circuit, source.instances(), tuning);
-      REQUIRE_FALSE(emulated.control.unsatisfied());
+      REQUIRE_FALSE(emulated.unsatisfied);
       REQUIRE(emulated.part == expected);
     }
   }
 }
 
 TEST_CASE("the emulated kernels give the CPU's proof with more instances than threads", "[gkr][emulation]") {
-  const RandomCircuit source({FieldId::m31, 2, 1500, 2, 6, 1});
+  const RandomCircuit source({GENERATE(FieldId::m31, FieldId::gf2), 2, 1500, 2, 6, 1});
   const auto circuit = source.shared();
   const Tuning tuning = GENERATE(Tuning{}, Tuning{.log_block_work = 5, .log_round_blocks = 1});
   REQUIRE(emulate(*circuit, source.instances(), tuning).part == prove_on_cpu(circuit, source.instances()));
+}
+
+TEST_CASE("the emulated kernels give the CPU's proof of a benchmark's layer", "[gkr][emulation]") {
+  const auto circuit =
+      std::make_shared<Circuit>(make_benchmark_layer(GENERATE(from_range(gkr_table_fields)), 9, 1));
+  Bytes inputs(instance_bytes(*circuit, circuit->inputs));
+  fill_with_elements(circuit->field, inputs, 1);
+  const Instances instances{inputs, 1, circuit->inputs};
+  REQUIRE(emulate(*circuit, instances, tight_tuning).part == prove_on_cpu(circuit, instances));
+}
+
+// 2^12 columns are the fewest that take two passes of the transform, and a second level.
+TEST_CASE("the emulated kernels give the CPU's commitment over two levels", "[gkr][emulation]") {
+  const auto [field, count] = GENERATE(std::pair{FieldId::m31, 512U}, std::pair{FieldId::bn254, 128U});
+  const auto circuit = std::make_shared<Circuit>(make_idle_circuit(field, 10));
+  REQUIRE(InputPlan(*circuit, log_padded(count)).plan.levels.size() == 2);
+  Bytes inputs(count * instance_bytes(*circuit, circuit->inputs));
+  fill_with_elements(field, inputs, 1);
+  const Instances instances{inputs, count, circuit->inputs};
+  const bool is_same = emulate(*circuit, instances, {}).part == prove_on_cpu(circuit, instances);
+  REQUIRE(is_same);
 }
 
 TEST_CASE("small layers take no launches of their own", "[gkr][emulation]") {
@@ -120,8 +124,7 @@ TEST_CASE("the emulated kernels find the first instance that is not satisfied", 
   builder.end_layer(1);
   const Circuit circuit = std::move(builder).finish(1, 1);
   const std::array<std::uint32_t, 6> inputs{0, 0, 0, 9, 0, 9};
-  REQUIRE(emulate(circuit, {std::as_bytes(std::span(inputs)), inputs.size(), 1}, {}).control.unsatisfied() ==
-          3);
+  REQUIRE(emulate(circuit, {std::as_bytes(std::span(inputs)), inputs.size(), 1}, {}).unsatisfied == 3);
 }
 
 }  // namespace proofmill::test

@@ -35,8 +35,7 @@ void require_same_proof(const SharedCircuit& circuit, const gkr::Instances& inst
 
 TEST_CASE("the device gives the reference's GKR proof on a circuit of every kind of layer",
           "[gkr][device][sanitize]") {
-  const RandomCircuit source(
-      {GENERATE(gkr::FieldId::m31, gkr::FieldId::bn254), 1, GENERATE(1U, 70U), 5, 40, 3});
+  const RandomCircuit source({GENERATE(from_range(gkr_fields)), 1, GENERATE(1U, 70U), 5, 40, 3});
   require_same_proof(source.shared(), source.instances());
 }
 
@@ -46,7 +45,7 @@ TEST_CASE("the device gives the reference's GKR proof on seeded random circuits"
     CAPTURE(field_name(field), seed);
     CircuitShape shape = seeded_shape(field, seed);
     if (seed == 100) shape.instances = on_card() ? 5000 : 500;
-    if (seed == 101) shape.max_width = on_card() ? 300'000 : 3000;
+    if (seed == 101) shape.max_width = on_card() ? 100'000 : 3000;
     const RandomCircuit source(shape);
     require_same_proof(source.shared(), source.instances());
   }
@@ -54,10 +53,21 @@ TEST_CASE("the device gives the reference's GKR proof on seeded random circuits"
 
 TEST_CASE("the device gives the reference's GKR proof of a wide layer", "[gkr][device]") {
   const auto layer = std::make_shared<gkr::Circuit>(
-      gkr::make_benchmark_layer(gkr::FieldId::m31_cubic, on_card() ? 22 : 17, 1));
+      gkr::make_benchmark_layer(GENERATE(from_range(gkr_table_fields)), on_card() ? 20 : 15, 1));
   Bytes values(gkr::instance_bytes(*layer, layer->inputs));
   gkr::fill_with_elements(layer->field, values, 1);
   require_same_proof(layer, {values, 1, layer->inputs});
+}
+
+TEST_CASE("the device gives the reference's GKR proof of inputs that take several levels of the commitment",
+          "[gkr][device]") {
+  const auto [field, count] =
+      GENERATE(std::pair{gkr::FieldId::m31, 400U}, std::pair{gkr::FieldId::bn254, 100U},
+               std::pair{gkr::FieldId::gf2, 12'000U});
+  const auto layer = std::make_shared<gkr::Circuit>(gkr::make_benchmark_layer(field, on_card() ? 13 : 8, 1));
+  Bytes values(count * gkr::instance_bytes(*layer, layer->inputs));
+  gkr::fill_with_elements(field, values, 1);
+  require_same_proof(layer, {values, count, layer->inputs});
 }
 
 TEST_CASE("a loaded layered circuit proves any count of instances without allocating on the card",

@@ -95,7 +95,7 @@ TEST_CASE("bytes multiply in GF(2^128) as they do in AES, and elements have inve
   // The examples of FIPS 197, section 4.2.
   CHECK(embed_byte(0x57) * embed_byte(0x83) == embed_byte(0xc1));
   CHECK(embed_byte(0x57) * embed_byte(0x13) == embed_byte(0xfe));
-  for (const Gf128& value : random_elements(4, 1)) CHECK(value * inverse(value) == Gf128::one());
+  for (const Gf128& value : random_elements(4, 1)) CHECK(value * value.inverse() == Gf128::one());
 }
 
 TEST_CASE("the transform's domain has a Cantor basis", "[math][binary]") {

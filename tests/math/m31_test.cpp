@@ -4,6 +4,8 @@
 #include <catch2/catch.hpp>
 
 #include "base/random.hpp"
+#include "math/field/m31_cubic.hpp"
+#include "math/field/m31_quartic.hpp"
 
 namespace proofmill::test {
 namespace {
@@ -27,6 +29,24 @@ M31Cubic product(const M31Cubic& a, const M31Cubic& b) {
     return M31{static_cast<std::uint32_t>((terms[k] + 5 * terms[k + 3]) % p)};
   };
   return {at(0), at(1), at(2)};
+}
+
+/// The schoolbook product of polynomials in i and u, reduced by u² = 2 + i and then by i² = −1.
+M31Quartic product(const M31Quartic& a, const M31Quartic& b) {
+  const std::array x{a.c0, a.c1, a.c2, a.c3};
+  const std::array y{b.c0, b.c1, b.c2, b.c3};
+  std::array<std::array<M31, 4>, 3> terms{};
+  for (std::size_t j = 0; j < 4; ++j) {
+    for (std::size_t k = 0; k < 4; ++k) {
+      M31& term = terms[j / 2 + k / 2][j % 2 + k % 2];
+      term = term + x[j] * y[k];
+    }
+  }
+  for (std::size_t i = 0; i < 3; ++i) {
+    terms[0][i] = terms[0][i] + terms[2][i] + terms[2][i];
+    terms[0][i + 1] = terms[0][i + 1] + terms[2][i];
+  }
+  return {terms[0][0] - terms[0][2], terms[0][1] - terms[0][3], terms[1][0] - terms[1][2], terms[1][1]};
 }
 
 }  // namespace
@@ -57,8 +77,30 @@ TEST_CASE("the cubic extension multiplies as polynomials modulo x^3 - 5, and inv
     const M31Cubic a{edge(), edge(), edge()};
     const M31Cubic b{edge(), edge(), edge()};
     REQUIRE(a * b == product(a, b));
-    REQUIRE(a * b.c1 == product(a, {b.c1}));
+    REQUIRE(a * b.c1 == product(a, M31Cubic{b.c1}));
     REQUIRE(product(a, a.inverse()) == (a.is_zero() ? M31Cubic{} : M31Cubic::one()));
+  }
+}
+
+TEST_CASE("the quartic extension multiplies as polynomials, and inverts", "[math][gkr]") {
+  const std::vector<std::uint32_t> words = edge_words();
+  SeededRandom random(4);
+  const auto edge = [&] { return M31{words[random.below(words.size())]}; };
+  for (int i = 0; i < 5000; ++i) {
+    const M31Quartic a{edge(), edge(), edge(), edge()};
+    const M31Quartic b{edge(), edge(), edge(), edge()};
+    REQUIRE(a * b == product(a, b));
+    REQUIRE(a * b.c0 == product(a, M31Quartic{b.c0}));
+    REQUIRE(a * M31Complex{b.c0, b.c1} == product(a, M31Quartic{b.c0, b.c1}));
+    REQUIRE(product(a, a.inverse()) == (a.is_zero() ? M31Quartic{} : M31Quartic::one()));
+  }
+}
+
+TEST_CASE("the roots of unity of M31[i] have their orders", "[math][gkr]") {
+  REQUIRE(M31Complex::root_of_unity(1) == M31Complex{-M31::one(), {}});
+  for (unsigned log_order = 1; log_order <= 31; ++log_order) {
+    const M31Complex root = M31Complex::root_of_unity(log_order);
+    REQUIRE(root * root == M31Complex::root_of_unity(log_order - 1));
   }
 }
 

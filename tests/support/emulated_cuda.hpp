@@ -60,12 +60,14 @@ class EmulatedCard {
     if (blocks == 0) throw std::logic_error("a launch has no blocks");
     kernel_ = &kernel;
     gridDim.x = blocks;
-    reversed_ = !reversed_;
+    reversed_ = ++launches_ % 2 == 1;
     for (unsigned i = 0; i < blocks; ++i) {
       blockIdx.x = reversed_ ? blocks - 1 - i : i;
       run_block();
     }
   }
+
+  [[nodiscard]] std::size_t launches() const { return launches_; }
 
   void sync_block() { wait(block_, threads); }
 
@@ -161,6 +163,7 @@ class EmulatedCard {
   Barrier block_;
   Place scheduler_{};
   const std::function<void()>* kernel_ = nullptr;
+  std::size_t launches_ = 0;
   bool reversed_ = false;
 };
 

@@ -9,8 +9,9 @@
 
 namespace proofmill::test {
 
-inline constexpr std::array gkr_fields{gkr::FieldId::m31, gkr::FieldId::bn254, gkr::FieldId::m31_cubic,
-                                       gkr::FieldId::m31_weak};
+inline constexpr std::array gkr_fields{gkr::FieldId::m31, gkr::FieldId::bn254, gkr::FieldId::gf2};
+inline constexpr std::array gkr_table_fields{gkr::FieldId::table_cubic, gkr::FieldId::table_m31,
+                                             gkr::FieldId::table_bn254};
 
 /// Takes small circuits down the paths of large ones.
 inline constexpr gkr::Tuning tight_tuning{
@@ -39,6 +40,7 @@ struct RandomCircuit {
     U256 minus_one = gkr::modulus_of(shape.field);
     minus_one.subtract(U256{1});
     values = {U256{1}, minus_one, U256{0}, U256{2}, U256{random_.below(1U << 30)}};
+    if (shape.field == gkr::FieldId::gf2) values.resize(3);
     inputs = pick_width();
     for (unsigned layer = 0; layer < shape.layers; ++layer) add_level(layer);
     witness.resize(std::size_t{shape.instances} * (inputs + publics) * gkr::element_bytes(shape.field));
@@ -88,7 +90,8 @@ struct RandomCircuit {
     // A quarter of all wires fall on the same one, to make long rows.
     const auto wire = [&](std::uint32_t bound) { return random_.chance(0.25) ? bound - 1 : below(bound); };
     for (std::uint32_t i = 0; i < 3 * level.width; ++i) {
-      const gkr::GateKind kind = kinds[below(kinds.size())];
+      gkr::GateKind kind = kinds[below(kinds.size())];
+      if (kind == power && shape.field == gkr::FieldId::gf2) kind = sum;
       gkr::Gate gate{kind, 1 + wire(level.width - 1), wire(kind == public_input ? publics : before),
                      wire(before)};
       if (kind != public_input && kinds.size() > 1) gate.coefficient = below(values.size());
@@ -112,10 +115,23 @@ inline CircuitShape seeded_shape(gkr::FieldId field, std::uint64_t seed) {
   return shape;
 }
 
+/// What a verifier reads from a public file.
+struct PublicInputs {
+  PublicInputs(const gkr::Circuit& circuit, const gkr::Instances& whole)
+      : bytes(gkr::public_values(circuit, whole)), count(whole.count) {}
+
+  [[nodiscard]] gkr::Instances instances() const { return {bytes, count, 0, true}; }
+
+  Bytes bytes;
+  std::uint64_t count;
+};
+
 inline Bytes prove_part(gkr::PartProver& prover, const gkr::Circuit& circuit,
                         const gkr::Instances& instances) {
-  Bytes part(gkr::part_size(circuit, instances.count).bytes());
-  if (prover.prove(instances, part).unsatisfied) throw Error(ErrorKind::rejected, "not satisfied");
+  Bytes part(gkr::part_size(circuit, instances.count).max_bytes());
+  const gkr::PartOutcome outcome = prover.prove(instances, part);
+  if (outcome.unsatisfied) throw Error(ErrorKind::rejected, "not satisfied");
+  part.resize(outcome.bytes);
   return part;
 }
 

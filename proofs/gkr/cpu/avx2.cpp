@@ -20,9 +20,7 @@ struct Avx2Unit {
 struct Avx2Lanes : VectorLanes<Avx2Unit> {};
 
 using Lanes = Avx2Lanes;
-PM_FOR_EACH_M31_PAIR(PM_INSTANTIATE_PAIR_KERNELS)
-PM_INSTANTIATE_FIELD_KERNELS(M31)
-PM_INSTANTIATE_FIELD_KERNELS(M31Cubic)
+PM_INSTANTIATE_M31_KERNELS
 
 }  // namespace proofmill::gkr::cpu
 

@@ -21,9 +21,7 @@ struct Avx512Unit {
 struct Avx512Lanes : VectorLanes<Avx512Unit> {};
 
 using Lanes = Avx512Lanes;
-PM_FOR_EACH_M31_PAIR(PM_INSTANTIATE_PAIR_KERNELS)
-PM_INSTANTIATE_FIELD_KERNELS(M31)
-PM_INSTANTIATE_FIELD_KERNELS(M31Cubic)
+PM_INSTANTIATE_M31_KERNELS
 
 }  // namespace proofmill::gkr::cpu
 

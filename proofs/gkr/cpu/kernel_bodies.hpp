@@ -20,29 +20,22 @@ void Kernels<Lanes>::sum_rows(const Step& step, std::uint32_t begin, std::uint32
 
 template <class Lanes>
 template <class Step>
-typename Step::template Sums<> Kernels<Lanes>::round(const Step& step, Tile tile) {
+void Kernels<Lanes>::run_packs(const Step& step, std::uint32_t begin, std::uint32_t end) {
+  const Step own = step;
+  for (std::uint32_t i = begin; i < end; i += Lanes::width) own.template run<Lanes>(i);
+}
+
+template <class Lanes>
+template <class Step>
+typename Step::template Sums<> Kernels<Lanes>::round(const Step& step, std::uint32_t begin,
+                                                     std::uint32_t end) {
   using F = typename Step::Field;
-  using Sums = typename Step::template Sums<Lanes>;
   const Step own = step;
   const auto r = Lanes::splat(own.last_challenge());
-  const std::uint32_t packs = tile.columns / Lanes::width;
-  Sums columns[Tile::max_columns / Lanes::width];
-  for (std::uint32_t j = 0; j < packs; ++j) columns[j] = {};
-  for (std::uint32_t row = 0; row < tile.rows; ++row) {
-    const std::uint32_t first = tile.first + row * tile.period;
-    for (std::uint32_t j = 0; j < packs; ++j) {
-      columns[j] = columns[j] + own.template pairs<Lanes>(first + j * Lanes::width, r);
-    }
-  }
+  typename Step::template Sums<Lanes> total{};
+  for (std::uint32_t i = begin; i < end; i += Lanes::width) total = total + own.template item<Lanes>(i, r);
 
-  Sums total{};
   F lanes[Lanes::width];
-  for (std::uint32_t j = 0; j < packs; ++j) {
-    for (std::uint32_t lane = 0; lane < Lanes::width; ++lane) {
-      lanes[lane] = own.weights[(tile.first + j * Lanes::width + lane) & (own.weight_count - 1)];
-    }
-    total = total + (own.weight_count == 1 ? columns[j] : columns[j] * Lanes::load(lanes));
-  }
   typename Step::template Sums<> sums{};
   for (std::size_t k = 0; k < sizeof(sums) / sizeof(F); ++k) {
     Lanes::store(lanes, total.at[k]);
@@ -80,8 +73,8 @@ void Kernels<Lanes>::multiply(F* to, const F* factors, std::size_t count) {
 }
 
 template <class Lanes>
-template <class Value, class F>
-F Kernels<Lanes>::dot(const F* weights, const Value* values, std::size_t count) {
+template <class Pointer, class F>
+F Kernels<Lanes>::dot(const F* weights, Pointer values, std::size_t count) {
   Pack<Lanes, F> total{};
   for (std::size_t i = 0; i < count; i += Lanes::width) {
     total = total + Lanes::load(weights + i) * Lanes::load(values + i);
@@ -96,19 +89,37 @@ F Kernels<Lanes>::dot(const F* weights, const Value* values, std::size_t count) 
 }  // namespace proofmill::gkr::cpu
 
 // The file that uses these macros must define a type named Lanes.
-#define PM_INSTANTIATE_ROUND(Value, F, Degree, Folds) \
-  template RoundSums<F, Degree> Kernels<Lanes>::round(const Round<Value, F, Degree, Folds>&, Tile);
+#define PM_INSTANTIATE_ROUND(F, Count, ...) \
+  template RoundSums<F, Count> Kernels<Lanes>::round(const __VA_ARGS__&, std::uint32_t, std::uint32_t);
+#define PM_INSTANTIATE_RANGE(kernel, ...) \
+  template void Kernels<Lanes>::kernel(const __VA_ARGS__&, std::uint32_t, std::uint32_t);
 
-#define PM_INSTANTIATE_PAIR_KERNELS(Value, F)                                                       \
-  template void Kernels<Lanes>::sum_rows(const LeftTable<Value, F>&, std::uint32_t, std::uint32_t); \
-  template F Kernels<Lanes>::dot(const F*, const Value*, std::size_t);                              \
-  PM_INSTANTIATE_ROUND(Value, F, 2, false)                                                          \
-  PM_INSTANTIATE_ROUND(Value, F, 2, true)                                                           \
-  PM_INSTANTIATE_ROUND(Value, F, 6, false)                                                          \
-  PM_INSTANTIATE_ROUND(Value, F, 6, true)
+/// For every field of challenges.
+#define PM_INSTANTIATE_FIELD_KERNELS(F)                                         \
+  PM_INSTANTIATE_RANGE(sum_rows, Evaluation<F>)                                 \
+  PM_INSTANTIATE_ROUND(F, 2, Round<F, 2, false>)                                \
+  PM_INSTANTIATE_ROUND(F, 2, Round<F, 2, true>)                                 \
+  template void Kernels<Lanes>::split(const F*, F*, F*, std::size_t, const F&); \
+  template void Kernels<Lanes>::add(F*, const F*, std::size_t);                 \
+  template void Kernels<Lanes>::multiply(F*, const F*, std::size_t);            \
+  template F Kernels<Lanes>::dot(const F*, F*, std::size_t);
 
-#define PM_INSTANTIATE_FIELD_KERNELS(F)                                                       \
-  template void Kernels<Lanes>::sum_rows(const Evaluation<F>&, std::uint32_t, std::uint32_t); \
-  template void Kernels<Lanes>::split(const F*, F*, F*, std::size_t, const F&);               \
-  template void Kernels<Lanes>::add(F*, const F*, std::size_t);                               \
-  template void Kernels<Lanes>::multiply(F*, const F*, std::size_t);
+/// For each type of value in a level of many instances.
+#define PM_INSTANTIATE_INSTANCE_KERNELS(Value, F)         \
+  PM_INSTANTIATE_RANGE(run_packs, GroupSums<Value, F>)    \
+  PM_INSTANTIATE_RANGE(run_packs, InstanceFold<Value, F>) \
+  PM_INSTANTIATE_ROUND(F, 2, InstanceRound<Value, F, 2>)
+
+#define PM_INSTANTIATE_POWER_KERNELS(F)              \
+  PM_INSTANTIATE_ROUND(F, 5, InstanceRound<F, F, 5>) \
+  PM_INSTANTIATE_ROUND(F, 6, Round<F, 6, false>)     \
+  PM_INSTANTIATE_ROUND(F, 6, Round<F, 6, true>)
+
+#define PM_INSTANTIATE_M31_KERNELS                                       \
+  PM_INSTANTIATE_FIELD_KERNELS(M31)                                      \
+  PM_INSTANTIATE_FIELD_KERNELS(M31Quartic)                               \
+  PM_INSTANTIATE_POWER_KERNELS(M31Quartic)                               \
+  PM_INSTANTIATE_INSTANCE_KERNELS(M31, M31Quartic)                       \
+  PM_INSTANTIATE_INSTANCE_KERNELS(M31Quartic, M31Quartic)                \
+  PM_INSTANTIATE_ROUND(M31Quartic, 5, InstanceRound<M31, M31Quartic, 5>) \
+  template M31Quartic Kernels<Lanes>::dot(const M31Quartic*, M31*, std::size_t);

@@ -6,7 +6,7 @@
 
 namespace proofmill::gkr {
 
-/// The instruction set of the kernels for M31. BN254 always uses the portable kernels.
+/// The instruction set of the kernels for M31. The other fields always use the portable kernels.
 enum class Isa : std::uint8_t { portable, avx2, avx512 };
 
 /// The widest instruction set that this processor has, or `portable` if PROOFMILL_PORTABLE_ARITHMETIC is set.

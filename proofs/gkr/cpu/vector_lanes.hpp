@@ -1,13 +1,13 @@
 #pragma once
 
-// M31 and its cubic extension in vector registers. `Unit` describes an instruction set: `Words` and `Longs`
+// M31 and its quartic extension in vector registers. `Unit` describes an instruction set: `Words` and `Longs`
 // are a register's types as 32-bit and 64-bit integers, and `multiply_even` gives the 64-bit products of the
 // words at even positions.
 
 #include <cstring>
 #include <utility>
 
-#include "math/field/m31.hpp"
+#include "math/field/m31_quartic.hpp"
 
 namespace proofmill::gkr::cpu {
 
@@ -33,17 +33,10 @@ struct M31Vector {
   }
   PM_INLINE friend M31Vector operator*(M31Vector a, M31Vector b) { return reduce(even(a, b), odd(a, b)); }
 
-  [[nodiscard]] PM_INLINE M31Vector squared() const { return *this * *this; }
-
-  /// x + 4x. Modulo 2^31 − 1, multiplying by 4 rotates the 31 bits by two places.
-  [[nodiscard]] PM_INLINE M31Vector times_five() const {
-    return *this + M31Vector{((words << 2) & p) | (words >> 29)};
-  }
-
-  static PM_INLINE M31Vector dot(M31Vector a, M31Vector b, M31Vector c, M31Vector d, M31Vector e,
-                                 M31Vector f) {
-    const Longs evens = even(a, b) + even(c, d) + even(e, f);
-    const Longs odds = odd(a, b) + odd(c, d) + odd(e, f);
+  static PM_INLINE M31Vector dot(M31Vector a, M31Vector b, M31Vector c, M31Vector d, M31Vector e, M31Vector f,
+                                 M31Vector g, M31Vector h) {
+    const Longs evens = even(a, b) + even(c, d) + even(e, f) + even(g, h);
+    const Longs odds = odd(a, b) + odd(c, d) + odd(e, f) + odd(g, h);
     return reduce((evens & p) + (evens >> 31), (odds & p) + (odds >> 31));
   }
 
@@ -73,9 +66,8 @@ struct M31Vector {
   }
 };
 
-/// The vector counterpart of OneLane. In memory, an extension element's three coordinates are adjacent, so a
-/// pack of elements fills three registers. Since 3 and the width are coprime, the words of one coordinate lie
-/// in different lanes of those registers. Two blends and one permutation therefore collect them.
+/// The vector counterpart of OneLane. In memory, an extension element's four coordinates are adjacent, so a
+/// pack of elements fills four registers. Separating the even words from the odd ones twice sorts them.
 template <class Unit>
 struct VectorLanes {
   using Vector = M31Vector<Unit>;
@@ -83,60 +75,55 @@ struct VectorLanes {
   static constexpr std::uint32_t width = Vector::width;
 
   template <class T>
-  using Of = std::conditional_t<std::is_same_v<T, M31>, Vector, Cubic<Vector>>;
+  using Of = std::conditional_t<std::is_same_v<T, M31>, Vector, Quartic<Vector>>;
 
   static PM_INLINE Vector splat(M31 value) { return {Words{} + value.value}; }
-  static PM_INLINE Cubic<Vector> splat(const M31Cubic& value) {
-    return {splat(value.c0), splat(value.c1), splat(value.c2)};
+  static PM_INLINE Quartic<Vector> splat(const M31Quartic& value) {
+    return {splat(value.c0), splat(value.c1), splat(value.c2), splat(value.c3)};
   }
 
   static PM_INLINE Vector load(const M31* from) { return {read(from, 0)}; }
-  static PM_INLINE Cubic<Vector> load(const M31Cubic* from) {
-    const Words a = read(from, 0);
-    const Words b = read(from, 1);
-    const Words c = read(from, 2);
-    return {coordinate<0>(a, b, c), coordinate<1>(a, b, c), coordinate<2>(a, b, c)};
+  static PM_INLINE Quartic<Vector> load(const M31Quartic* from) {
+    const Two first = shuffle_two<Separate>({read(from, 0), read(from, 1)});
+    const Two second = shuffle_two<Separate>({read(from, 2), read(from, 3)});
+    const Two even = shuffle_two<Separate>({first.low, second.low});
+    const Two odd = shuffle_two<Separate>({first.high, second.high});
+    return {{even.low}, {odd.low}, {even.high}, {odd.high}};
   }
 
   static PM_INLINE void store(M31* to, Vector value) { write(to, 0, value.words); }
-  static PM_INLINE void store(M31Cubic* to, const Cubic<Vector>& value) {
-    const Words c0 = Vector::template shuffle<Scatter<0>>(value.c0.words, value.c0.words);
-    const Words c1 = Vector::template shuffle<Scatter<1>>(value.c1.words, value.c1.words);
-    const Words c2 = Vector::template shuffle<Scatter<2>>(value.c2.words, value.c2.words);
-    write(to, 0, blend<0, 2>(blend<0, 1>(c0, c1), c2));
-    write(to, 1, blend<1, 2>(blend<1, 1>(c0, c1), c2));
-    write(to, 2, blend<2, 2>(blend<2, 1>(c0, c1), c2));
+  static PM_INLINE void store(M31Quartic* to, const Quartic<Vector>& value) {
+    const Two even = shuffle_two<Interleave>({value.c0.words, value.c2.words});
+    const Two odd = shuffle_two<Interleave>({value.c1.words, value.c3.words});
+    const Two first = shuffle_two<Interleave>({even.low, odd.low});
+    const Two second = shuffle_two<Interleave>({even.high, odd.high});
+    write(to, 0, first.low);
+    write(to, 1, first.high);
+    write(to, 2, second.low);
+    write(to, 3, second.high);
   }
 
  private:
-  template <std::uint32_t Register, std::uint32_t K>
-  struct Holding {
+  struct Two {
+    Words low, high;
+  };
+
+  template <std::uint32_t Half>
+  struct Separate {
+    static constexpr std::uint32_t at(std::uint32_t lane) { return 2 * lane + Half; }
+  };
+
+  template <std::uint32_t Half>
+  struct Interleave {
     static constexpr std::uint32_t at(std::uint32_t lane) {
-      return (Register * width + lane) % 3 == K ? width + lane : lane;
+      return (Half * width + lane) / 2 + lane % 2 * width;
     }
   };
 
-  template <std::uint32_t K>
-  struct Gather {
-    static constexpr std::uint32_t at(std::uint32_t lane) { return (3 * lane + K) % width; }
-  };
-
-  template <std::uint32_t K>
-  struct Scatter {
-    /// 3 · 11 ≡ 1, modulo any width up to 32.
-    static constexpr std::uint32_t at(std::uint32_t lane) { return (lane + width - K) * 11 % width; }
-  };
-
-  /// `b` in the lanes where that register of a pack holds coordinate K, and `a` elsewhere.
-  template <std::uint32_t Register, std::uint32_t K>
-  static PM_INLINE Words blend(Words a, Words b) {
-    return Vector::template shuffle<Holding<Register, K>>(a, b);
-  }
-
-  template <std::uint32_t K>
-  static PM_INLINE Vector coordinate(Words a, Words b, Words c) {
-    const Words mixed = blend<2, K>(blend<1, K>(a, b), c);
-    return {Vector::template shuffle<Gather<K>>(mixed, mixed)};
+  template <template <std::uint32_t> class Order>
+  static PM_INLINE Two shuffle_two(const Two& two) {
+    return {Vector::template shuffle<Order<0>>(two.low, two.high),
+            Vector::template shuffle<Order<1>>(two.low, two.high)};
   }
 
   static PM_INLINE Words read(const void* from, std::size_t index) {

@@ -17,12 +17,12 @@ class Vectors {
   template <class F, class Use>
   [[nodiscard]] decltype(auto) with_kernels([[maybe_unused]] bool whole_packs, const Use& use) const {
 #ifdef __x86_64__
-    if constexpr (ElementTraits<F>::has_vector_kernels) {
+    if constexpr (has_vector_kernels<F>) {
       if (whole_packs && isa_ == Isa::avx512) return use(Kernels<Avx512Lanes>{});
       if (whole_packs && isa_ == Isa::avx2) return use(Kernels<Avx2Lanes>{});
     }
 #endif
-    return use(Kernels<OneLane>{});
+    return use(Kernels<NarrowestLanes<F>>{});
   }
 
   template <class F>
@@ -32,8 +32,8 @@ class Vectors {
     });
   }
 
-  template <class Value, class F>
-  [[nodiscard]] F dot(const F* weights, const Value* values, std::size_t count) const {
+  template <class Pointer, class F>
+  [[nodiscard]] F dot(const F* weights, Pointer values, std::size_t count) const {
     F sum{};
     in_pieces<F>(count, [&](auto kernels, std::size_t first, std::size_t length) {
       sum = sum + kernels.dot(weights + first, values + first, length);

@@ -20,7 +20,7 @@ constexpr std::uint64_t max_layers = std::uint64_t{1} << 20;
 constexpr unsigned max_depth = 256;
 
 // Upper bounds on the memory that a circuit takes, including its Wiring and the builder's temporary arrays.
-constexpr std::uint64_t bytes_per_gate = 64;
+constexpr std::uint64_t bytes_per_gate = 112;
 constexpr std::uint64_t bytes_per_wire = 20;
 constexpr std::uint64_t bytes_per_layer = 2048;
 // A placement takes no memory. Charging for it limits the time to expand a file.
@@ -120,7 +120,8 @@ class CircuitReader {
       throw cursor_.damaged(
           fmt::format("a gate of type {} has {} inputs, not one", type, format_count(inputs)));
     }
-    return type == fifth_power ? GateKind::power : GateKind::sum;
+    // Over GF(2), x⁵ is x.
+    return type == fifth_power && field_ != FieldId::gf2 ? GateKind::power : GateKind::sum;
   }
 
   void read_gate(Segment& segment, GateKind kind) {
@@ -199,9 +200,16 @@ class CircuitReader {
     for (std::uint32_t index = 0; index < segments_.size(); ++index) measure(index, 0);
     Extent whole;
     std::uint64_t wires = 0;
+    std::uint32_t widest = public_inputs_;
     for (const std::uint32_t layer : layers_) {
       whole.add(segments_[layer].extent);
       wires += segments_[layer].inputs + segments_[layer].outputs;
+      widest = std::max({widest, segments_[layer].inputs, segments_[layer].outputs});
+    }
+    if (field_ == FieldId::gf2 && widest > max_width >> min_log_binary_instances) {
+      throw bad_input(fmt::format("{} has a level of {}, and over GF(2) the limit is {}", cursor_.name(),
+                                  format_count(widest, "wire"),
+                                  format_count(max_width >> min_log_binary_instances)));
     }
     const std::string gates =
         (whole.gates == Extent::ceiling ? "over " : "") + format_count(whole.gates, "gate");

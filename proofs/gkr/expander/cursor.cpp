@@ -12,7 +12,6 @@ namespace proofmill::gkr {
 namespace {
 
 std::string describe_field(const U256& modulus) {
-  if (modulus == U256{2}) return "GF(2)";
   if (modulus == U256{0xffffffff00000001}) return "Goldilocks";
   if (modulus == U256{0x78000001}) return "BabyBear";
   if (modulus == U256{0x7f000001}) return "KoalaBear";
@@ -52,11 +51,11 @@ std::uint32_t Cursor::below(std::uint64_t bound, const char* what) {
 
 FieldId Cursor::field() {
   const U256 modulus = wide_number(sizeof(U256));
-  for (const FieldId known : {FieldId::m31, FieldId::bn254}) {
+  for (const FieldId known : {FieldId::m31, FieldId::bn254, FieldId::gf2}) {
     if (modulus == modulus_of(known)) return known;
   }
   throw bad_input(fmt::format("{} is over {}, which is not supported", name_, describe_field(modulus)),
-                  "compile the circuit for M31 or BN254");
+                  "compile the circuit for M31, BN254 or GF(2)");
 }
 
 Error Cursor::damaged(const std::string& problem) const {

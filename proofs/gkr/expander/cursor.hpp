@@ -27,7 +27,7 @@ class Cursor {
   /// Reads a number, and throws unless it is below `bound`. `what` names it in the error.
   std::uint32_t below(std::uint64_t bound, const char* what);
 
-  /// Reads a modulus. Throws an error that names the field unless it is M31 or BN254's scalar field.
+  /// Reads a modulus. Throws an error that names the field unless it is M31, BN254's scalar field or GF(2).
   FieldId field();
 
   [[nodiscard]] Error damaged(const std::string& problem) const;

@@ -34,20 +34,24 @@ CircuitNeeds CircuitNeeds::of(const Circuit& circuit) {
   std::uint64_t most_gates = 0;
   for (const Layer& layer : circuit.layers) most_gates = std::max(most_gates, layer.gate_count());
   return {circuit.bytes(), Wiring::bytes_for(circuit), most_gates * listed_gate_bytes,
-          WorkspacePlan(circuit, 1, circuit.inputs).bytes,
-          WorkspacePlan(circuit, max_part_instances(circuit), circuit.inputs).bytes};
+          WorkspacePlan(circuit, 1, circuit.inputs).total_bytes(),
+          WorkspacePlan(circuit, max_part_instances(circuit), circuit.inputs).total_bytes()};
 }
 
-Instances read_partition(const Circuit& circuit, std::span<const std::byte> partition) {
-  const auto header = read_struct<PartitionHeader>(partition);
-  const Instances instances{partition.subspan(sizeof(header)), header.instances,
-                            static_cast<std::uint32_t>(header.private_values)};
+Instances instances_of(const Circuit& circuit, const PartitionHeader& header,
+                       std::span<const std::byte> values) {
+  const Instances instances{values, header.instances, static_cast<std::uint32_t>(header.private_values)};
   if (header.private_values > circuit.inputs || instances.count == 0 ||
       instances.count > instances.bytes.size() ||
       instances.bytes.size() != instances.count * instance_bytes(circuit, instances.private_values)) {
     throw bad_input("a partition's size does not fit its circuit");
   }
   return instances;
+}
+
+Instances read_partition(const Circuit& circuit, std::span<const std::byte> partition) {
+  const auto header = read_struct<PartitionHeader>(partition);
+  return instances_of(circuit, header, partition.subspan(sizeof(header)));
 }
 
 std::unique_ptr<Prover> make_partition_prover(std::unique_ptr<PartProver> prover,

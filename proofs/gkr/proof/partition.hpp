@@ -27,7 +27,11 @@ struct PartitionHeader {
   std::uint64_t private_values = 0;
 };
 
-/// The instances after the header. Throws if the two do not agree.
+/// Throws if the header and the values do not agree.
+[[nodiscard]] Instances instances_of(const Circuit& circuit, const PartitionHeader& header,
+                                     std::span<const std::byte> values);
+
+/// The same, for a header that the values follow.
 [[nodiscard]] Instances read_partition(const Circuit& circuit, std::span<const std::byte> partition);
 
 /// Takes a partition as its RawWitness.

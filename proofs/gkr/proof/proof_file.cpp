@@ -9,6 +9,7 @@
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "proofs/gkr/part.hpp"
+#include "proofs/gkr/proof/version_1.hpp"
 #include "proofs/gkr/verifier/verifier.hpp"
 
 namespace proofmill::gkr {
@@ -16,7 +17,7 @@ namespace {
 
 struct Header {
   std::array<char, 8> magic{'P', 'M', 'I', 'L', 'L', 'G', 'K', 'R'};
-  std::uint32_t version = 1;
+  std::uint32_t version = 2;
   std::uint32_t field = 0;
 };
 static_assert(sizeof(Header) == proof_header_bytes);
@@ -41,9 +42,8 @@ T take(std::span<const std::byte>& file) {
 }
 
 template <class T>
-void put(std::span<std::byte>& file, const T& value) {
-  std::memcpy(file.data(), &value, sizeof(T));
-  file = file.subspan(sizeof(T));
+void put(std::byte* to, const T& value) {
+  std::memcpy(to, &value, sizeof(T));
 }
 
 void add_times(Proved& proved, const PartOutcome& outcome) {
@@ -58,8 +58,8 @@ void add_times(Proved& proved, const PartOutcome& outcome) {
 
 void check_header(const Header& header, FieldId field) {
   if (header.magic != Header{}.magic) throw fault("it is not a GKR proof file");
-  if (header.version != Header{}.version) {
-    throw fault(fmt::format("it has version {}, and this program reads version {}", header.version,
+  if (header.version == 0 || header.version > Header{}.version) {
+    throw fault(fmt::format("it has version {}, and this program reads up to version {}", header.version,
                             Header{}.version));
   }
   if (header.field != static_cast<std::uint32_t>(field)) {
@@ -77,9 +77,9 @@ std::uint64_t next_part_instances(std::uint64_t left, std::uint32_t most) {
   return padded >= least_halved && padded - left > padded / 4 ? padded / 2 : left;
 }
 
-std::uint64_t proof_bytes(const Circuit& circuit, std::uint64_t instances, std::uint32_t part_instances) {
+std::uint64_t max_file_bytes(const Circuit& circuit, std::uint64_t instances, std::uint32_t part_instances) {
   const auto bytes_of = [&](std::uint64_t count) {
-    return sizeof(PartHeader) + part_size(circuit, count).bytes();
+    return sizeof(PartHeader) + part_size(circuit, count).max_bytes();
   };
   std::uint64_t bytes = sizeof(Header) + instances / part_instances * bytes_of(part_instances);
   for (std::uint64_t left = instances % part_instances; left > 0;) {
@@ -93,14 +93,15 @@ std::uint64_t proof_bytes(const Circuit& circuit, std::uint64_t instances, std::
 Proved prove_instances(PartProver& prover, const Circuit& circuit, const Instances& instances,
                        std::uint32_t part_instances, std::uint64_t first_instance) {
   part_instances = std::min(part_instances, prover.max_instances());
-  Proved proved{Bytes(proof_bytes(circuit, instances.count, part_instances))};
-  std::span<std::byte> rest = proved.proof;
-  put(rest, Header{.field = static_cast<std::uint32_t>(circuit.field)});
+  Proved proved{Bytes(sizeof(Header))};
+  Bytes& file = proved.proof;
+  file.reserve(max_file_bytes(circuit, instances.count, part_instances));
+  put(file.data(), Header{.field = static_cast<std::uint32_t>(circuit.field)});
   for (std::uint64_t done = 0; done < instances.count;) {
     const std::uint64_t count = next_part_instances(instances.count - done, part_instances);
-    const std::size_t bytes = part_size(circuit, count).bytes();
-    put(rest, PartHeader{count, bytes});
-    const PartOutcome outcome = prover.prove(instances.slice(done, count), rest.first(bytes));
+    const std::size_t start = file.size() + sizeof(PartHeader);
+    file.resize(start + part_size(circuit, count).max_bytes());
+    const PartOutcome outcome = prover.prove(instances.slice(done, count), std::span(file).subspan(start));
     if (outcome.unsatisfied) {
       throw Error(ErrorCode::unsatisfied_witness,
                   fmt::format("instance {} does not satisfy the circuit: an output that must be zero is not",
@@ -108,7 +109,8 @@ Proved prove_instances(PartProver& prover, const Circuit& circuit, const Instanc
                   "instances are counted from 0");
     }
     add_times(proved, outcome);
-    rest = rest.subspan(bytes);
+    put(&file[start - sizeof(PartHeader)], PartHeader{count, outcome.bytes});
+    file.resize(start + outcome.bytes);
     done += count;
   }
   return proved;
@@ -119,18 +121,30 @@ void append_proof(Bytes& file, std::span<const std::byte> next) {
   file.insert(file.end(), next.begin(), next.end());
 }
 
+bool is_version_1(std::span<const std::byte> file) {
+  if (file.size() < sizeof(Header)) return false;
+  const auto header = take<Header>(file);
+  return header.magic == Header{}.magic && header.version == 1;
+}
+
 std::vector<PartView> read_parts(const Circuit& circuit, std::uint64_t instances,
                                  std::span<const std::byte> file) {
+  const bool is_old = is_version_1(file);
+  const std::size_t head_bytes = is_old ? 0 : sizeof(PartHead);
+  const std::size_t output_bytes = (circuit.outputs - circuit.zero_outputs) *
+                                   (is_old ? version_1_output_bytes(circuit) : circuit.output_bytes());
   check_header(take<Header>(file), circuit.field);
   std::vector<PartView> parts;
   std::uint64_t covered = 0;
   while (!file.empty()) {
     const auto header = take<PartHeader>(file);
     if (header.instances == 0 || header.instances > max_part_instances(circuit) ||
-        header.bytes != part_size(circuit, header.instances).bytes()) {
+        header.bytes <= head_bytes + header.instances * output_bytes) {
       throw fault(fmt::format("part {} has a size that no proof of this circuit has", parts.size() + 1));
     }
-    parts.push_back({covered, header.instances, take(file, header.bytes)});
+    const auto bytes = take(file, header.bytes);
+    parts.push_back(
+        {covered, header.instances, bytes, bytes.subspan(head_bytes, header.instances * output_bytes)});
     covered += header.instances;
   }
   if (covered != instances) {
@@ -142,6 +156,7 @@ std::vector<PartView> read_parts(const Circuit& circuit, std::uint64_t instances
 
 std::optional<std::string> find_proof_fault(const Circuit& circuit, const Instances& instances,
                                             std::span<const std::byte> file) {
+  if (is_version_1(file)) return "it has version 1, which has no commitment";
   std::vector<PartView> parts;
   try {
     parts = read_parts(circuit, instances.count, file);

@@ -56,9 +56,9 @@ struct DrawChallenges {
 };
 
 /// Copies elements of the base field into the challenge field.
-template <class Base, class F>
+template <class Pointer, class F>
 struct Widen {
-  const Base* from;
+  Pointer from;
   F* to;
   std::uint32_t count;
 
@@ -66,30 +66,44 @@ struct Widen {
 
   template <class Platform>
   PM_INLINE void run(std::uint32_t i) const {
-    to[i] = lift<F>(from[i]);
+    to[i] = lift<F>(*(from + i));
   }
 };
 
 /// Transposes a range of each instance's inputs into a level. Wires are padded with zeros, and instances with
 /// copies of the last one.
-template <class Base, class Value>
+template <class Base>
 struct Unpack {
+  using Lanes = NarrowestLanes<Base>;
+
   const std::byte* packed;  ///< The first instance's first value.
   std::size_t instance_bytes;
   std::uint32_t instances;
   std::uint32_t values;
-  Value* level;
+  Level<Base> level;
   std::uint32_t rows;
   std::uint32_t log_instances;
 
-  [[nodiscard]] PM_INLINE std::uint32_t size() const { return rows << log_instances; }
+  [[nodiscard]] PM_INLINE std::uint32_t size() const { return (rows << log_instances) / Lanes::width; }
 
   template <class Platform>
   PM_INLINE void run(std::uint32_t i) const {
-    const std::uint32_t row = i >> log_instances;
-    const std::uint32_t instance = i - (row << log_instances);
+    const std::uint32_t first = i * Lanes::width;
+    if constexpr (std::is_same_v<Base, Gf2>) {
+      BitSlice slice{};
+      for (std::uint32_t lane = 0; lane < Lanes::width; ++lane)
+        slice.bits |= std::uint32_t{value_at(first + lane).value} << lane;
+      Lanes::store(level + first, slice);
+    } else {
+      level[first] = value_at(first);
+    }
+  }
+
+  [[nodiscard]] PM_INLINE Base value_at(std::uint32_t index) const {
+    const std::uint32_t row = index >> log_instances;
+    const std::uint32_t instance = index - (row << log_instances);
     const std::byte* const own = packed + (instance < instances ? instance : instances - 1) * instance_bytes;
-    level[i] = lift<Value>(row < values ? from_stored(reinterpret_cast<const Base*>(own)[row]) : Base{});
+    return row < values ? from_stored(reinterpret_cast<const Base*>(own)[row]) : Base{};
   }
 };
 
@@ -97,7 +111,7 @@ struct Unpack {
 /// output that must be zero.
 template <class Value>
 struct PackOutputs {
-  const Value* level;
+  Level<Value> level;
   std::uint32_t outputs;
   std::uint32_t zero_outputs;
   std::uint32_t instances;
@@ -112,9 +126,10 @@ struct PackOutputs {
     const std::uint32_t row = i >> log_instances;
     const std::uint32_t instance = i - (row << log_instances);
     if (instance >= instances) return;
+    const Value value = *(level + i);
     if (row >= zero_outputs) {
-      packed[instance * (outputs - zero_outputs) + row - zero_outputs] = to_stored(level[i]);
-    } else if (!level[i].is_zero()) {
+      packed[instance * (outputs - zero_outputs) + row - zero_outputs] = to_stored(value);
+    } else if (!value.is_zero()) {
       Platform::atomic_min(control->first_unsatisfied, instance);
     }
   }

@@ -37,7 +37,7 @@ PM_INLINE Term scaled(const Term& term, const Gates& gates, std::uint32_t gate, 
 
 template <class T>
 struct RowTarget {
-  T* table;
+  Level<T> table;
   std::uint32_t log_rows;
   std::uint32_t log_instances;
   LongRows long_rows;
@@ -56,13 +56,13 @@ struct Evaluation {
   RowTarget<Value> target;
   Gates products, sums, powers, constants, publics;
   const Value* coefficients;
-  const Value* inputs;
-  const Value* public_inputs;
+  Level<Value> inputs;
+  Level<Value> public_inputs;
 
   template <class Lanes>
   [[nodiscard]] PM_INLINE Pack<Lanes, Value> sum(std::uint32_t row, std::uint32_t instance,
                                                  const GateSubset& subset) const {
-    const Value* const in = inputs + instance;
+    const Level<Value> in = inputs + instance;
     const std::uint32_t shift = target.log_instances;
     Pack<Lanes, Value> total{};
     PM_NO_UNROLL
@@ -93,70 +93,32 @@ struct Evaluation {
   }
 };
 
-/// The table of the first sumcheck: for wire x, the sum of G(z)·c·V(y) over the products z += c·V(x)·V(y),
-/// and of G(z)·c over the gates that read x alone.
-template <class Value, class F>
-struct LeftTable {
+/// The table of a sumcheck over the wires. For wire x, it is the sum of G(z)·c over the gates z += c·(x
+/// alone), and of G(z)·c·U(y) over the products of x and y. G is `output_weights`, and U is `other_weights`.
+template <class F>
+struct WireTable {
   using Entry = F;
 
   RowTarget<F> target;
   Gates products, singles;
-  const Value* coefficients;
-  const Value* inputs;
+  const F* coefficients;
   Weights<F> output_weights;
+  Weights<F> other_weights;
 
   template <class Lanes>
-  [[nodiscard]] PM_INLINE Pack<Lanes, F> sum(std::uint32_t row, std::uint32_t instance,
-                                             const GateSubset& subset) const {
-    F common{};
+  [[nodiscard]] PM_INLINE F sum(std::uint32_t row, std::uint32_t /*instance*/,
+                                const GateSubset& subset) const {
+    F total{};
     PM_NO_UNROLL
-    for (auto [g, end] = gates_in(singles, row, subset); g < end; g += subset.step) {
-      common = common + scaled<OneLane>(output_weights[singles.first[g]], singles, g, coefficients);
-    }
-    auto total = Lanes::splat(common);
+    for (auto [g, end] = gates_in(singles, row, subset); g < end; g += subset.step)
+      total = total + scaled<OneLane>(output_weights[singles.first[g]], singles, g, coefficients);
     PM_NO_UNROLL
     for (auto [g, end] = gates_in(products, row, subset); g < end; g += subset.step) {
-      const auto other = Lanes::load(inputs + instance + (products.second[g] << target.log_instances));
-      total = total + times(scaled<Lanes>(other, products, g, coefficients),
-                            Lanes::splat(output_weights[products.first[g]]));
+      const F weight = times(output_weights[products.first[g]], other_weights[products.second[g]]);
+      total = total + scaled<OneLane>(weight, products, g, coefficients);
     }
     return total;
   }
-};
-
-/// The table of the second sumcheck: for wire y, the sum of G(z)·c·X(x) over the products z += c·V(x)·V(y). X
-/// is `left_weights`, which is V(rx)·eq(rx, ·). The table is the same for every instance.
-template <class Value, class F>
-struct RightTable {
-  using Entry = F;
-
-  RowTarget<F> target;
-  Gates products;
-  const Value* coefficients;
-  Weights<F> output_weights;
-  Weights<F> left_weights;
-
-  template <class Lanes>
-  [[nodiscard]] PM_INLINE Pack<Lanes, F> sum(std::uint32_t row, std::uint32_t /*instance*/,
-                                             const GateSubset& subset) const {
-    F total{};
-    PM_NO_UNROLL
-    for (auto [g, end] = gates_in(products, row, subset); g < end; g += subset.step) {
-      const F weight = times(output_weights[products.first[g]], left_weights[products.second[g]]);
-      total = total + scaled<OneLane>(weight, products, g, coefficients);
-    }
-    return Lanes::splat(total);
-  }
-};
-
-/// For each wire, the weighted sum of its values over the instances.
-template <class Value, class F>
-struct Collapse {
-  const Value* level;
-  const F* weights;
-  std::uint32_t log_rows;
-  std::uint32_t log_instances;
-  F* collapsed;
 };
 
 }  // namespace proofmill::gkr

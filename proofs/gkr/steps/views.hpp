@@ -7,8 +7,8 @@
 #include <optional>
 #include <type_traits>
 
-#include "math/portability.hpp"
 #include "proofs/gkr/hashing.hpp"
+#include "proofs/gkr/steps/level.hpp"
 
 namespace proofmill::gkr {
 
@@ -28,6 +28,29 @@ struct LongRows {
   std::uint32_t count = 0;
 };
 
+/// A layer's products and then its x⁵ gates, for the rounds over the instances. Those work only on the wires
+/// that these gates read, each of which has a slot.
+struct NonlinearGates {
+  const std::uint32_t* wires = nullptr;  ///< Of each slot.
+  const std::uint32_t* outputs = nullptr;
+  const std::uint32_t* coefficients = nullptr;
+  const std::uint32_t* first_slots = nullptr;
+  const std::uint32_t* second_slots = nullptr;
+  std::uint32_t slots = 0;
+  std::uint32_t products = 0;
+  std::uint32_t count = 0;
+};
+
+/// Where a layer's values lie in ProofMemory::levels, in bits for one instance.
+struct LevelOffsets {
+  std::uint64_t inputs = 0;
+
+  /// Where the layer before writes those inputs. It differs if they must first be converted to the challenge
+  /// field.
+  std::uint64_t written_inputs = 0;
+  std::uint64_t outputs = 0;
+};
+
 struct LayerView {
   Gates products, sums, powers, constants, publics;
 
@@ -35,15 +58,13 @@ struct LayerView {
   /// input.
   Gates products_by_left, sums_by_input, powers_by_input, products_by_right;
   LongRows long_outputs, long_lefts, long_rights;
+  NonlinearGates nonlinear;
 
   std::uint32_t log_inputs;
   std::uint32_t log_outputs;
-  /// Where the input level starts in ProofMemory::levels, in bytes for one instance.
-  std::uint64_t input_offset;
-  std::uint64_t output_offset;
-  /// Whether the outputs go to ProofMemory::table. They do if they are the circuit's outputs, or must be
-  /// converted to the challenge field.
-  bool writes_to_table;
+  LevelOffsets offsets;
+  bool is_wide;         ///< Its values lie in the challenge field.
+  bool is_last;         ///< Its outputs go to ProofMemory::table.
   bool has_two_claims;  ///< The next layer has products, so its proof leaves two claims.
 
   /// Its messages start at first_message + first_message_step · log(instances).
@@ -64,24 +85,25 @@ struct ProofState {
   }
 };
 
-/// One proof's memory. A level has wire w of instance n at (w << log_instances) + n, so that one gate's work
-/// for many instances is contiguous. F is the challenge field. If F is an extension, the `narrow` arrays hold
-/// elements of its base field.
+/// One proof's memory. F is the challenge field. If F is an extension, the `narrow` arrays hold elements of
+/// its base field.
 template <class F>
 struct ProofMemory {
   std::uint32_t log_instances;
   std::uint32_t log_whole_eq;
   ProofState* control;
-  const void* narrow_coefficients;
+  const BaseOf<F>* narrow_coefficients;
   F* coefficients;  ///< The fixed ones, then the random ones.
   std::byte* levels;
-  void* narrow_publics;
+  std::byte* narrow_publics;
   F* publics;
-  F* table;        ///< H in rounds.hpp. Before the sumchecks it holds the raw inputs, then the outputs.
-  F* powers;       ///< P in rounds.hpp.
-  F* folded;       ///< The folded level, from a sumcheck's second round on.
-  F* collapsed;    ///< The level with its instance variables fixed: one entry for each wire.
-  F* instance_eq;  ///< See InstanceEq.
+  F* table;         ///< H in rounds.hpp. Before the sumchecks it holds the raw inputs, then the outputs.
+  F* powers;        ///< P in rounds.hpp.
+  F* folded;        ///< The folded values, from a sumcheck's second round on.
+  F* collapsed;     ///< The level with its instance variables fixed: one entry for each wire.
+  F* gate_weights;  ///< One for each of NonlinearGates.
+  F* column_sums;   ///< See `sum_columns`.
+  F* instance_eq;   ///< See InstanceEq.
   F* output_eq;
   F* input_eq;
   F* left_point;   ///< The instances' coordinates, then the wires', each from the lowest bit up.
@@ -91,25 +113,41 @@ struct ProofMemory {
 
   template <class Value>
   [[nodiscard]] PM_INLINE const Value* coefficients_in() const {
-    return static_cast<const Value*>(std::is_same_v<Value, F> ? coefficients : narrow_coefficients);
+    if constexpr (std::is_same_v<Value, F>) {
+      return coefficients;
+    } else {
+      return narrow_coefficients;
+    }
   }
 
   template <class Value>
-  [[nodiscard]] PM_INLINE const Value* publics_in() const {
-    return static_cast<const Value*>(std::is_same_v<Value, F> ? publics : narrow_publics);
+  [[nodiscard]] PM_INLINE Level<Value> publics_in() const {
+    return level_at<Value>(std::is_same_v<Value, F> ? static_cast<void*>(publics) : narrow_publics);
   }
 
   template <class Value>
-  [[nodiscard]] PM_INLINE Value* level(std::uint64_t offset) const {
-    return reinterpret_cast<Value*>(levels + (offset << log_instances));
+  [[nodiscard]] PM_INLINE Level<Value> level(std::uint64_t offset) const {
+    return level_at<Value>(levels + (offset << log_instances) / 8);
   }
 };
 
-/// The phases by which a proof's time is reported.
-enum class Phase : std::uint8_t { upload, hash, evaluate, tables, sumcheck, download };
+/// The phases by which a proof's time is reported. `instances` and `sumcheck` are the rounds over the
+/// instances and over the wires.
+enum class Phase : std::uint8_t {
+  upload,
+  hash,
+  commit,
+  evaluate,
+  instances,
+  tables,
+  sumcheck,
+  open,
+  download
+};
 
 [[nodiscard]] constexpr const char* phase_name(Phase phase) {
-  constexpr const char* names[] = {"upload", "hash", "evaluate", "tables", "sumcheck", "download"};
+  constexpr const char* names[] = {"upload", "hash",     "commit", "evaluate", "instances",
+                                   "tables", "sumcheck", "open",   "download"};
   return names[static_cast<std::size_t>(phase)];
 }
 

@@ -6,6 +6,7 @@
 
 #include "base/parallel.hpp"
 #include "proofs/gkr/part.hpp"
+#include "proofs/gkr/steps/workspace.hpp"
 
 namespace proofmill::gkr {
 namespace {
@@ -50,8 +51,30 @@ std::vector<std::uint32_t> long_rows(std::initializer_list<const GateList*> list
 
 }  // namespace
 
+// Slots are numbered in the order of their wires, so a fold reads the level from front to back.
+Wiring::Nonlinear::Nonlinear(const Layer& layer) {
+  if (layer.is_linear()) return;
+  std::vector<std::uint32_t> slots(std::size_t{1} << layer.log_inputs);
+  for (const Column* column : {&layer.products.first, &layer.products.second, &layer.powers.first}) {
+    for (const std::uint32_t wire : *column) slots[wire] = 1;
+  }
+  for (std::uint32_t wire = 0; wire < slots.size(); ++wire) {
+    if (std::exchange(slots[wire], static_cast<std::uint32_t>(wires.size())) != 0) wires.push_back(wire);
+  }
+  for (const GateList* list : {&layer.products, &layer.powers}) {
+    for (std::uint32_t gate = 0, row = 0; gate < list->size(); ++gate) {
+      while (list->starts[row + 1] <= gate) ++row;
+      outputs.push_back(row);
+      coefficients.push_back(list->coefficients.empty() ? 0 : list->coefficients[gate]);
+      first_slots.push_back(slots[list->first[gate]]);
+      if (!list->second.empty()) second_slots.push_back(slots[list->second[gate]]);
+    }
+  }
+}
+
 Wiring::Wiring(const Circuit& circuit, const Tuning& tuning)
     : circuit_(&circuit), layers_(circuit.layers.size()) {
+  const bool has_many_instances = max_part_instances(circuit) > 1;
   parallel_for(layers_.size(), 1, [&](std::size_t i) {
     const Layer& layer = circuit.layers[i];
     const GateList& products = layer.products;
@@ -65,6 +88,7 @@ Wiring::Wiring(const Circuit& circuit, const Tuning& tuning)
     own.long_lefts =
         long_rows({&own.products_by_left, &own.sums_by_input, &own.powers_by_input}, tuning.long_row);
     own.long_rights = long_rows({&own.products_by_right}, tuning.long_row);
+    if (has_many_instances) own.nonlinear = Nonlinear(layer);
   });
 }
 
@@ -79,21 +103,27 @@ std::vector<LayerView> Wiring::views(const Placer& place) const {
     return LongRows{column(list), static_cast<std::uint32_t>(list.size())};
   };
 
+  const auto nonlinear = [&](const Nonlinear& own) {
+    const auto size = [](const std::vector<std::uint32_t>& list) {
+      return static_cast<std::uint32_t>(list.size());
+    };
+    return NonlinearGates{column(own.wires),       column(own.outputs),      column(own.coefficients),
+                          column(own.first_slots), column(own.second_slots), size(own.wires),
+                          size(own.second_slots),  size(own.outputs)};
+  };
+
   std::vector<LayerView> views;
   views.reserve(layers_.size());
-  std::uint64_t offset = 0;
+  const std::vector<LevelOffsets> offsets = level_offsets(*circuit_);
   for (std::size_t i = 0; i < layers_.size(); ++i) {
     const Layer& layer = circuit_->layers[i];
     const Regrouped& own = layers_[i];
     const bool is_last = i + 1 == layers_.size();
-    const std::uint64_t input_offset = offset;
-    offset += circuit_->value_bytes(i) << layer.log_inputs;
     views.push_back({gates(layer.products), gates(layer.sums), gates(layer.powers), gates(layer.constants),
                      gates(layer.publics), gates(own.products_by_left), gates(own.sums_by_input),
                      gates(own.powers_by_input), gates(own.products_by_right), rows(own.long_outputs),
-                     rows(own.long_lefts), rows(own.long_rights), layer.log_inputs, layer.log_outputs,
-                     input_offset, offset,
-                     is_last || circuit_->value_bytes(i + 1) != circuit_->value_bytes(i),
+                     rows(own.long_lefts), rows(own.long_rights), nonlinear(own.nonlinear), layer.log_inputs,
+                     layer.log_outputs, offsets[i], i >= circuit_->first_random_layer, is_last,
                      !is_last && !circuit_->layers[i + 1].products.empty()});
   }
   for (std::size_t i = views.size() - 1; i > 0; --i) {
@@ -106,9 +136,12 @@ std::vector<LayerView> Wiring::views(const Placer& place) const {
 }
 
 std::uint64_t Wiring::bytes_for(const Circuit& circuit) {
+  // A product has four numbers in Nonlinear, and up to two slots. Growing vectors may take twice that.
+  const std::uint64_t nonlinear_gate_bytes = max_part_instances(circuit) > 1 ? 2 * 6 * 4 : 0;
   std::uint64_t total = 0;
   for (const Layer& layer : circuit.layers) {
-    total += sizeof(Regrouped) + sizeof(LayerView);
+    total += sizeof(Regrouped) + sizeof(LayerView) +
+             nonlinear_gate_bytes * (std::uint64_t{layer.products.size()} + layer.powers.size());
     for (const GateList* list : {&layer.products, &layer.products, &layer.sums, &layer.powers}) {
       if (list->empty()) continue;
       total += list->bytes() - 4 * list->starts.size() + (std::uint64_t{4} << layer.log_inputs) + 4;

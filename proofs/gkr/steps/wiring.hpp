@@ -24,9 +24,18 @@ class Wiring {
   [[nodiscard]] static std::uint64_t bytes_for(const Circuit& circuit);
 
  private:
+  /// The arrays of NonlinearGates.
+  struct Nonlinear {
+    Nonlinear() = default;
+    explicit Nonlinear(const Layer& layer);
+
+    std::vector<std::uint32_t> wires, outputs, coefficients, first_slots, second_slots;
+  };
+
   struct Regrouped {
     GateList products_by_left, sums_by_input, powers_by_input, products_by_right;
     std::vector<std::uint32_t> long_outputs, long_lefts, long_rights;
+    Nonlinear nonlinear;
   };
 
   const Circuit* circuit_;

@@ -1,4 +1,4 @@
-// The verifier of one part. steps/layer.hpp and steps/rounds.hpp describe the protocol.
+// The verifier of one part. steps/layer.hpp describes the protocol.
 
 #include "proofs/gkr/verifier/verifier.hpp"
 
@@ -7,58 +7,74 @@
 #include <atomic>
 
 #include "base/text.hpp"
+#include "proofs/commitment/transcript.hpp"
+#include "proofs/gkr/inputs/opening.hpp"
 #include "proofs/gkr/part.hpp"
+#include "proofs/gkr/soundness.hpp"
 #include "proofs/gkr/transcript.hpp"
 #include "proofs/gkr/verifier/weighted_sums.hpp"
 
 namespace proofmill::gkr {
 namespace {
 
-/// q(x), for the q of this degree with the given leading coefficient and values at 0, 1, …, Degree − 1. In
-/// Newton's form its k-th coefficient is the k-th difference over k!.
-template <class F, std::size_t Degree>
-F interpolate(std::array<F, Degree> values, const F& leading, const F& x) {
-  static const std::array<F, Degree> inverses = [] {
-    std::array<F, Degree> table{};
-    for (std::size_t k = 1; k < Degree; ++k) table[k] = F::from_u64(k).inverse();
-    return table;
-  }();
-  for (std::size_t order = 1; order < Degree; ++order) {
-    for (std::size_t k = Degree - 1; k >= order; --k) {
-      values[k] = order == 1 ? values[k] - values[k - 1] : (values[k] - values[k - 1]) * inverses[order];
-    }
-  }
-  F result = leading;
-  for (std::size_t k = Degree; k-- > 0;) result = result * (x - F::from_u64(k)) + values[k];
-  return result;
-}
+using commitment::invalid_proof;
 
-template <class Base, class F>
+template <class F>
 class PartVerifier {
- public:
-  /// The caller has checked that `part` has the right size, and that its elements are below the modulus.
-  PartVerifier(const Circuit& circuit, const InputCheck<F>& inputs, std::span<const std::byte> part)
-      : circuit_(&circuit),
-        inputs_(&inputs),
-        outputs_(part.first(part_size(circuit, inputs.instances()).output_bytes)),
-        messages_(part.subspan(outputs_.size())),
-        state_(initial_transcript(circuit, inputs.instances(), inputs.private_values())) {}
+  using Base = BaseOf<F>;
 
-  [[nodiscard]] std::optional<std::string> find_fault() {
-    state_ = absorbed<HostPlatform>(state_, inputs_->root());
+ public:
+  /// The caller has checked that `part` reaches its opening, and that its outputs and messages are below the
+  /// modulus.
+  PartVerifier(const Circuit& circuit, const Instances& instances, const PartSize& size,
+               std::span<const std::byte> part)
+      : circuit_(&circuit),
+        inputs_(instances),
+        outputs_(part.subspan(sizeof(PartHead), size.output_bytes)),
+        messages_(part.subspan(size.messages_start(), size.message_bytes)),
+        opening_(part.subspan(size.opening_start())) {
+    std::memcpy(static_cast<void*>(&head_), part.data(), sizeof head_);
+  }
+
+  /// Throws `invalid_proof`.
+  void verify() {
+    if (!inputs_.is_public_only &&
+        (head_.private_values != inputs_.private_values || head_.inputs_hash != tree_hash(inputs_.bytes)))
+      throw invalid_proof("it was made for other inputs");
+    state_ =
+        initial_transcript(*circuit_, inputs_.count, tree_hash(public_values(*circuit_, inputs_)), head_);
     draw_coefficients();
     state_ = absorbed<HostPlatform>(state_, tree_hash(outputs_));
     claim_outputs();
     for (std::size_t i = circuit_->layers.size(); i-- > 0;) {
-      if (!check_layer(circuit_->layers[i])) {
-        return fmt::format("the sumcheck of layer {} of {} does not hold", i + 1, circuit_->layers.size());
+      if (!check_layer(circuit_->layers[i]))
+        throw invalid_proof(
+            fmt::format("the sumcheck of layer {} of {} does not hold", i + 1, circuit_->layers.size()));
+    }
+    if constexpr (ChallengeTraits<F>::serves_users) {
+      if (has_commitment(circuit_->field)) {
+        const InputPlan plan(*circuit_, static_cast<unsigned>(point_.instances.size()));
+        verify_input_opening(opening_, plan, head_.root, state_, point_, mix_, claim_);
       }
     }
-    if (!inputs_->holds({instances_, left_, right_, mix_, claim_})) return "it does not end in the inputs";
-    return std::nullopt;
+    if (inputs_.is_public_only) return;
+    output_eq_.fill(vectors_, point_.left, point_.right, mix_);
+    const StoredValues privates{inputs_.bytes.data(), input_bytes(), inputs_.private_values};
+    if (!(sum_over_instances<Base>(privates, output_eq_.weights()) == claim_))
+      throw invalid_proof("it does not end in the inputs");
   }
 
  private:
+  [[nodiscard]] std::size_t input_bytes() const { return instance_bytes(*circuit_, inputs_.private_values); }
+
+  /// With no values it takes no time for each instance.
+  template <class Value>
+  [[nodiscard]] F sum_over_instances(const StoredValues& values, const Weights<F>& wires) const {
+    if (values.count == 0) return {};
+    return weighted_value_sum<Value, F>(vectors_, values, wires,
+                                        instance_weights<F>(vectors_, point_.instances, inputs_.count));
+  }
+
   void draw_coefficients() {
     const std::uint32_t fixed = circuit_->fixed_coefficients();
     coefficients_.resize(std::size_t{fixed} + circuit_->random_coefficients);
@@ -70,25 +86,23 @@ class PartVerifier {
 
   /// The outputs that must be zero are not in the proof: they enter the claim as zeros.
   void claim_outputs() {
-    instances_.resize(log_padded(inputs_->instances()));
-    left_.resize(circuit_->layers.back().log_outputs);
+    point_.instances.resize(log_part_instances(*circuit_, inputs_.count));
+    point_.left.resize(circuit_->layers.back().log_outputs);
     std::uint32_t index = 0;
-    for (F& coordinate : instances_) coordinate = drawn<F, HostPlatform>(state_, index++);
-    for (F& coordinate : left_) coordinate = drawn<F, HostPlatform>(state_, index++);
+    for (F& coordinate : point_.instances) coordinate = drawn<F, HostPlatform>(state_, index++);
+    for (F& coordinate : point_.left) coordinate = drawn<F, HostPlatform>(state_, index++);
 
-    output_eq_.fill(vectors_, left_);
-    const StoredValues values{outputs_.data(), outputs_.size() / inputs_->instances(),
-                              circuit_->outputs - circuit_->zero_outputs, circuit_->zero_outputs};
-    const std::vector<F> weights = instance_weights<F>(vectors_, instances_, inputs_->instances());
-    claim_ = circuit_->random_coefficients > 0
-                 ? weighted_value_sum<F, F>(vectors_, values, output_eq_.weights(), weights)
-                 : weighted_value_sum<Base, F>(vectors_, values, output_eq_.weights(), weights);
+    output_eq_.fill(vectors_, point_.left);
+    const std::uint32_t sent = circuit_->outputs - circuit_->zero_outputs;
+    const StoredValues values{outputs_.data(), sent * circuit_->output_bytes(), sent, circuit_->zero_outputs};
+    claim_ = circuit_->random_coefficients > 0 ? sum_over_instances<F>(values, output_eq_.weights())
+                                               : sum_over_instances<Base>(values, output_eq_.weights());
   }
 
   template <class Message>
   Message receive() {
     Message message;
-    std::memcpy(&message, messages_.data(), sizeof(Message));
+    std::memcpy(static_cast<void*>(&message), messages_.data(), sizeof(Message));
     messages_ = messages_.subspan(sizeof(Message));
     state_ = absorbed<HostPlatform>(state_, message);
     return message;
@@ -98,74 +112,78 @@ class PartVerifier {
   /// round's challenge. In a round over the wires the claim is q(0) + q(1). In a round over the instances it
   /// is (1 − t)·q(0) + t·q(1), where t is the coordinate's old value.
   template <unsigned Degree>
-  void run_rounds(std::vector<F>& point, bool over_instances) {
+  void run_rounds(std::vector<F>& point) {
     for (std::size_t bit = point.size(); bit-- > 0;) {
       const auto sent = receive<RoundSums<F, Degree>>();
-      std::array<F, Degree> values;
-      values[0] = sent.at[0];
-      values[1] =
-          over_instances ? (claim_ - sent.at[0]) * point[bit].inverse() + sent.at[0] : claim_ - sent.at[0];
-      for (unsigned k = 2; k < Degree; ++k) values[k] = sent.at[k - 1];
-      point[bit] = challenge_of<F>(state_);
-      claim_ = interpolate(values, sent.at[Degree - 1], point[bit]);
+      const F& constant = sent.at[0];
+      F linear = &point == &point_.instances ? (claim_ - constant) * point[bit].inverse()
+                                             : claim_ - constant - constant;
+      const F x = point[bit] = challenge_of<F>(state_);
+      F higher{};
+      for (unsigned k = Degree; --k > 0;) {
+        linear = linear - sent.at[k];
+        higher = (higher + sent.at[k]) * x;
+      }
+      claim_ = (higher + linear) * x + constant;
     }
   }
 
   /// The public-input gates' contribution to the layer's claim.
-  [[nodiscard]] F public_gate_sum(const Layer& layer, GateSums<F> gate_sums) {
-    if (layer.publics.empty()) return {};
-    std::vector<std::uint32_t> read(layer.publics.first.begin(), layer.publics.first.end());
-    std::ranges::sort(read);
-    read.erase(std::ranges::unique(read).begin(), read.end());
-    const std::vector<F> weights = instance_weights<F>(vectors_, instances_, inputs_->instances());
-    publics_.resize(circuit_->public_inputs);
-    parallel_for(read.size(), 16384 / weights.size() + 1,
-                 [&](std::size_t i) { publics_[read[i]] = inputs_->weighted_public_sum(read[i], weights); });
-    gate_sums.firsts = {publics_.data()};
-    return gate_sums.weighted_sum(layer.publics);
+  [[nodiscard]] F public_gate_sum(const GateList& gates) const {
+    std::vector<F> weights(gates.size());
+    for (std::uint32_t gate = 0, row = 0; gate < gates.size(); ++gate) {
+      while (gates.starts[row + 1] <= gate) ++row;
+      weights[gate] = output_eq_.weights()[row];
+    }
+    const std::size_t skipped = std::size_t{inputs_.private_values} * sizeof(Base);
+    return sum_over_instances<Base>(
+        {inputs_.bytes.data() + skipped, input_bytes(), gates.size(), 0, gates.first.data()},
+        {weights.data()});
   }
 
   /// Reduces the claim about the layer's outputs to one about its inputs. Returns false if the sumcheck
   /// fails.
   [[nodiscard]] bool check_layer(const Layer& layer) {
-    output_eq_.fill(vectors_, left_, right_, mix_);
+    output_eq_.fill(vectors_, point_.left, point_.right, mix_);
     GateSums<F> gate_sums{&vectors_, coefficients_.data(), output_eq_.weights()};
-    claim_ = claim_ - gate_sums.weighted_sum(layer.constants) - public_gate_sum(layer, gate_sums);
+    claim_ = claim_ - gate_sums.weighted_sum(layer.constants) - public_gate_sum(layer.publics);
 
-    left_.resize(layer.log_inputs);
-    right_.clear();
+    point_.left.resize(layer.log_inputs);
+    point_.right.clear();
     if (layer.powers.empty()) {
-      run_rounds<2>(left_, false);
-      if (!layer.is_linear()) run_rounds<2>(instances_, true);
+      if (!layer.is_linear()) run_rounds<2>(point_.instances);
+      run_rounds<2>(point_.left);
     } else {
-      run_rounds<6>(left_, false);
-      run_rounds<6>(instances_, true);
+      run_rounds<5>(point_.instances);
+      run_rounds<6>(point_.left);
     }
     const F left = receive<F>();
-    left_eq_.fill(vectors_, left_);
+    left_eq_.fill(vectors_, point_.left);
     gate_sums.firsts = left_eq_.weights();
     claim_ = claim_ - left * gate_sums.weighted_sum(layer.sums) -
              fifth_power(left) * gate_sums.weighted_sum(layer.powers);
     if (layer.products.empty()) return std::exchange(claim_, left).is_zero();
 
-    right_.resize(layer.log_inputs);
-    run_rounds<2>(right_, false);
+    point_.right.resize(layer.log_inputs);
+    run_rounds<2>(point_.right);
     const F right = receive<F>();
     mix_ = challenge_of<F>(state_);
-    right_eq_.fill(vectors_, right_);
+    right_eq_.fill(vectors_, point_.right);
     gate_sums.seconds = right_eq_.weights();
     return std::exchange(claim_, left + right * mix_) ==
            left * right * gate_sums.weighted_sum(layer.products);
   }
 
   const Circuit* circuit_;
-  const InputCheck<F>* inputs_;
+  Instances inputs_;
+  PartHead head_;
   std::span<const std::byte> outputs_;
   std::span<const std::byte> messages_;
+  std::span<const std::byte> opening_;
   cpu::Vectors vectors_{best_isa()};
-  Hash state_;
-  std::vector<F> coefficients_, publics_;
-  std::vector<F> instances_, left_, right_;
+  Hash state_{};
+  std::vector<F> coefficients_;
+  InputPoints<F> point_;
   EqTable<F> output_eq_, left_eq_, right_eq_;
   F mix_{};
   F claim_{};
@@ -175,7 +193,7 @@ template <class T>
 std::optional<std::size_t> first_noncanonical(std::span<const std::byte> bytes) {
   const auto is_noncanonical = [&](std::size_t i) {
     T element;
-    std::memcpy(&element, bytes.data() + i * sizeof(T), sizeof(T));
+    std::memcpy(static_cast<void*>(&element), bytes.data() + i * sizeof(T), sizeof(T));
     return !element.is_canonical();
   };
   std::atomic<bool> found = false;
@@ -194,32 +212,35 @@ std::optional<std::size_t> find_noncanonical(FieldId field, std::span<const std:
   return with_fields(field, [&]<class Base, class F>() { return first_noncanonical<Base>(bytes); });
 }
 
-template <class Base, class F>
-std::optional<std::string> find_fault(const Circuit& circuit, const InputCheck<F>& inputs,
-                                      std::span<const std::byte> part) {
-  if (inputs.instances() == 0 || inputs.instances() > max_part_instances(circuit)) {
-    return fmt::format("a part has {}, and one of this circuit can have 1 to {}",
-                       format_count(inputs.instances(), "instance"),
-                       format_count(max_part_instances(circuit)));
-  }
-  if (const std::size_t expected = part_size(circuit, inputs.instances()).bytes(); part.size() != expected) {
-    return fmt::format("a part has {}, and this circuit needs {} for {}", format_count(part.size(), "byte"),
-                       format_count(expected), format_count(inputs.instances(), "instance"));
-  }
-  if (find_noncanonical(circuit.field, part)) return "it has a value that is not below the modulus";
-  return PartVerifier<Base, F>(circuit, inputs, part).find_fault();
-}
-
 std::optional<std::string> find_fault(const Circuit& circuit, const Instances& instances,
                                       std::span<const std::byte> part) {
-  return with_fields(circuit.field, [&]<class Base, class F>() {
-    return find_fault<Base, F>(circuit, *read_inputs<Base, F>(circuit, instances), part);
+  if (instances.count == 0 || instances.count > max_part_instances(circuit)) {
+    return fmt::format("a part has {}, and one of this circuit can have 1 to {}",
+                       format_count(instances.count, "instance"), format_count(max_part_instances(circuit)));
+  }
+  if (has_commitment(circuit.field) ? security_bits(circuit, instances.count) < required_security_bits
+                                    : instances.is_public_only)
+    return fmt::format("a proof of this circuit has fewer than {} bits of security", required_security_bits);
+  const PartSize size = part_size(circuit, instances.count);
+  if (part.size() < size.opening_start() || part.size() > size.max_bytes()) {
+    return fmt::format("a part has {}, and this circuit needs {} to {} for {}",
+                       format_count(part.size(), "byte"), format_count(size.opening_start()),
+                       format_count(size.max_bytes()), format_count(instances.count, "instance"));
+  }
+  return with_fields(circuit.field, [&]<class Base, class F>() -> std::optional<std::string> {
+    const auto outputs = part.subspan(sizeof(PartHead), size.output_bytes);
+    if ((circuit.random_coefficients > 0 ? first_noncanonical<F>(outputs)
+                                         : first_noncanonical<Base>(outputs)) ||
+        first_noncanonical<F>(part.subspan(size.messages_start(), size.message_bytes)))
+      return "it has a value that is not below the modulus";
+    try {
+      PartVerifier<F>(circuit, instances, size, part).verify();
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::rejected) throw;
+      return error.what();
+    }
+    return std::nullopt;
   });
 }
-
-#define PM_INSTANTIATE_FIND_FAULT(Base, F)                                                      \
-  template std::optional<std::string> find_fault<Base, F>(const Circuit&, const InputCheck<F>&, \
-                                                          std::span<const std::byte>);
-PM_FOR_EACH_GKR_PAIR(PM_INSTANTIATE_FIND_FAULT)
 
 }  // namespace proofmill::gkr

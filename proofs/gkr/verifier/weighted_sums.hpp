@@ -57,11 +57,18 @@ struct StoredValues {
   std::size_t instance_bytes;
   std::uint32_t count;
   std::uint32_t first_wire = 0;
+  const std::uint32_t* places = nullptr;  ///< If it is set, value i is the instance's value number places[i].
 
   /// Copies `length` values of one instance.
   template <class Value>
   void copy(std::size_t instance, std::size_t first, std::size_t length, Value* to) const {
-    std::memcpy(to, bytes + instance * instance_bytes + first * sizeof(Value), length * sizeof(Value));
+    const std::byte* const own = bytes + instance * instance_bytes;
+    if (places == nullptr) {
+      std::memcpy(static_cast<void*>(to), own + first * sizeof(Value), length * sizeof(Value));
+      return;
+    }
+    for (std::size_t i = 0; i < length; ++i)
+      std::memcpy(static_cast<void*>(to + i), own + places[first + i] * sizeof(Value), sizeof(Value));
   }
 };
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "proofs/commitment/ligerito.hpp"
+#include "proofs/commitment/ring_switch.hpp"
 #include "proofs/hash/protocol/challenges.hpp"
-#include "proofs/hash/protocol/ring_switch.hpp"
 #include "proofs/hash/protocol/slab_tables.hpp"
 
 namespace proofmill::hash {
@@ -25,9 +25,9 @@ std::vector<Gf128> transposed_in_each_row(std::span<const Gf128> bit_sums) {
 }
 
 /// Φ(eq(row_point, row) · x^u), for each row and u.
-std::vector<Gf128> switch_factors_in_each_row(const binary::BitSquare& factors,
+std::vector<Gf128> switch_factors_in_each_row(std::span<const Gf128> factors,
                                               std::span<const Gf128> row_point) {
-  const binary::LinearMap phi(factors);
+  const binary::LinearMap phi(factors.first<128>());
   std::vector<Gf128> table;
   table.reserve(128U << row_variables);
   for (Gf128 multiple : binary::eq_table(row_point)) {
@@ -74,7 +74,7 @@ class BatchProver {
   void word_rounds(Gf128 claim) {
     for (unsigned k = 0; k < parameters_.shape.word_variables(); ++k) {
       const auto [constant, square] = device_.word_round();
-      const Gf128 linear = (claim + constant) * binary::inverse(challenges_.r[k]) + square;
+      const Gf128 linear = (claim + constant) * challenges_.r[k].inverse() + square;
       proof_.send(std::array{linear, square});
       const Gf128 y = challenges_.y.emplace_back(challenge_after(parameters_.grinding.word_round));
       device_.bind_word(y);
@@ -119,7 +119,8 @@ class BatchProver {
     // over the rows need no pass over f.
     proof_.grind(parameters_.grinding.ring_switch);
     tables.values = std::move(row_sums);
-    tables.weights = switch_factors_in_each_row(draw_switch_factors(proof_), row_point);
+    tables.weights =
+        switch_factors_in_each_row(commitment::draw_switch_factors<BinaryCode>(proof_), row_point);
     const std::vector<Gf128> row_factors =
         binary::eq_table(commitment::prove_first_fold<BinaryCode>(proof_, parameters_.plan, tables));
     device_.fold_rows(std::span(row_factors).first(shape.rows), column_point,

@@ -3,9 +3,9 @@
 #include "proofs/hash/protocol/batch_verifier.hpp"
 
 #include "proofs/commitment/ligerito.hpp"
+#include "proofs/commitment/ring_switch.hpp"
 #include "proofs/hash/protocol/challenges.hpp"
 #include "proofs/hash/protocol/device.hpp"
-#include "proofs/hash/protocol/ring_switch.hpp"
 
 namespace proofmill::hash {
 namespace {
@@ -103,13 +103,13 @@ class BatchVerifier {
       throw commitment::invalid_proof("the gates or the links do not hold");
 
     proof_.grind(parameters_.grinding.ring_switch);
-    const binary::BitSquare factors = draw_switch_factors(proof_);
+    const std::vector<Gf128> factors = commitment::draw_switch_factors<BinaryCode>(proof_);
     std::vector<Gf128> point(sigma.begin() + shape.log_columns, sigma.end());
     point.insert(point.end(), sigma.begin(), sigma.begin() + shape.log_columns);
     point.insert(point.end(), challenges_.rho.begin(), challenges_.rho.end());
     commitment::verify_opening<BinaryCode>(
         proof_, parameters_.plan, root, binary::inner_product(factors, binary::transposed(bit_sums)),
-        [&](std::span<const Gf128> t) { return switched_weights_at(factors, point, t); });
+        [&](std::span<const Gf128> t) { return commitment::switched_weights_at<Gf128>(factors, point, t); });
   }
 
   commitment::ProofReader& proof_;

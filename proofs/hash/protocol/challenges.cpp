@@ -10,7 +10,7 @@ std::vector<Gf128> fixed_point() {
   std::vector<Gf128> point{binary::embed_byte(2), binary::embed_byte(4), binary::embed_byte(16),
                            Gf128::monomial(1),    Gf128::monomial(2),    Gf128::monomial(4),
                            Gf128::monomial(8)};
-  for (Gf128& g : point) g *= binary::inverse(Gf128::one() + g);
+  for (Gf128& g : point) g *= (Gf128::one() + g).inverse();
   return point;
 }
 

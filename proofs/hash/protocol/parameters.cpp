@@ -8,6 +8,7 @@
 namespace proofmill::hash {
 namespace {
 
+constexpr unsigned target_bits = 128;
 constexpr unsigned field_bits = commitment::BinaryCode::field_bits;
 
 /// A step lets a false claim through only if its challenges are a root of a polynomial of this degree.
@@ -35,15 +36,16 @@ Parameters parameters_for(Circuit circuit, std::uint64_t instances) {
   PM_ASSERT(instances >= 1 && instances <= std::uint64_t{1} << max_instance_variables);
   const CircuitShape shape = shape_of(circuit);
   const unsigned variables = instance_variables(instances);
-  Parameters parameters{
-      circuit,
-      shape,
-      static_cast<std::uint32_t>(instances),
-      variables,
-      commitment::make_plan(field_bits, shape.rows, row_variables, shape.log_columns + variables),
-      {}};
+  Parameters parameters{circuit,
+                        shape,
+                        static_cast<std::uint32_t>(instances),
+                        variables,
+                        commitment::make_plan(field_bits, target_bits, shape.rows, row_variables,
+                                              shape.log_columns + variables),
+                        {}};
   for (const StepDegree& step : step_degrees(parameters)) {
-    parameters.grinding.*step.grinding_bits = commitment::grinding_bits_for(step.degree, field_bits);
+    parameters.grinding.*step.grinding_bits =
+        commitment::grinding_bits_for(step.degree, field_bits, target_bits);
   }
   return parameters;
 }

@@ -71,7 +71,7 @@ class Opening {
  public:
   using Field = typename C::Field;
 
-  explicit Opening(unsigned log_columns) : plan_(make_plan(C::field_bits, 4, 2, log_columns)) {
+  explicit Opening(unsigned log_columns) : plan_(make_plan(C::field_bits, 128, 4, 2, log_columns)) {
     Transcript source;
     table_ = draw_elements<C>(source, 4U << log_columns);
     weights_ = draw_elements<C>(source, table_.size());

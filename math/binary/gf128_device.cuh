@@ -3,10 +3,10 @@
 // GF(2^128), modulo x^128 + x^7 + x^2 + x + 1, on the card.
 //
 // The carry-less multiply `clmad` needs sm_80 and nvcc 13.3. Elsewhere the product is made of integer ones.
+//
+// gf128.hpp includes this file for the card's compiler, once it has defined Gf128.
 
 #include <cstdint>
-
-#include "math/binary/gf128.hpp"
 
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800 && \
     __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1303
@@ -15,10 +15,8 @@
 #define PM_HAS_CLMAD 0
 #endif
 
-namespace proofmill::commitment::card {
+namespace proofmill::binary::device {
 namespace {
-
-using binary::Gf128;
 
 /// A polynomial of up to 256 bits. A sum of products is kept so, and reduced once.
 struct Wide {
@@ -102,10 +100,5 @@ __device__ __forceinline__ Gf128 multiply_add(Gf128 a, Gf128 b, Gf128 c) {
 
 __device__ __forceinline__ Gf128 multiply(Gf128 a, Gf128 b) { return multiply_add(a, b, {}); }
 
-/// The line through these values at 0 and at 1, at `point`.
-__device__ __forceinline__ Gf128 interpolate(Gf128 at_zero, Gf128 at_one, Gf128 point) {
-  return multiply_add(at_zero + at_one, point, at_zero);
-}
-
 }  // namespace
-}  // namespace proofmill::commitment::card
+}  // namespace proofmill::binary::device

@@ -1,4 +1,4 @@
-#include "gpu/hash/lane_queue.hpp"
+#include "gpu/commitment/lane_queue.hpp"
 
 #include <algorithm>
 
@@ -55,6 +55,10 @@ void LaneQueue::upload(void* to, std::span<const std::byte> bytes) {
 }
 
 void LaneQueue::download(std::span<std::byte> to, const void* from) {
+  if (to.size() > pinned_bytes && is_pinned(to.data())) {
+    PM_CUDA(cudaMemcpyAsync(to.data(), from, to.size(), cudaMemcpyDeviceToHost, stream().get()));
+    return stream().wait();
+  }
   std::byte* const pinned = lease_.lane().results.get();
   for (std::size_t done = 0; done < to.size(); done += pinned_bytes) {
     const std::size_t bytes = std::min(pinned_bytes, to.size() - done);
@@ -79,7 +83,7 @@ Arena LaneQueue::take_workspace() {
   return turn_->arena();
 }
 
-CardUse LaneQueue::finish() {
+CardUse LaneQueue::finish(const std::string& first_kernel_phase) {
   // A tree of one leaf is proved without a batch.
   if (!turn_) {
     const TimePoint now = steady_now();
@@ -93,7 +97,7 @@ CardUse LaneQueue::finish() {
   turn_.reset();
   lease_.pass_turn();
   std::vector<PhaseTime> phases = lane.clock.finish();
-  return {std::move(phases), lane.clock.times(hash::card::first_kernel_phase, card_->host_clock())};
+  return {std::move(phases), lane.clock.times(first_kernel_phase, card_->host_clock())};
 }
 
 }  // namespace proofmill::gpu

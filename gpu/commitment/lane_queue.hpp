@@ -3,13 +3,13 @@
 #include <optional>
 
 #include "gpu/card.hpp"
-#include "gpu/hash/device.hpp"
-#include "gpu/hash/prover.hpp"
+#include "gpu/card_use.hpp"
+#include "gpu/commitment/queue.hpp"
 
 namespace proofmill::gpu {
 
-/// One hash proof's use of a lane.
-class LaneQueue final : public hash::card::ProofQueue {
+/// The use of a lane by one proof that waits for the card between its steps.
+class LaneQueue final : public commitment::card::ProofQueue {
  public:
   /// Large copies pass through this much of the lane's pinned memory, a piece at a time.
   static constexpr std::size_t pinned_bytes = std::size_t{8} << 20;
@@ -29,8 +29,8 @@ class LaneQueue final : public hash::card::ProofQueue {
   [[nodiscard]] Arena input_memory() override;
   [[nodiscard]] Arena take_workspace() override;
 
-  /// Leaves the workspace to the next proof.
-  [[nodiscard]] CardUse finish();
+  /// Leaves the workspace to the next proof. The kernels' time counts from the phase of this name.
+  [[nodiscard]] CardUse finish(const std::string& first_kernel_phase);
 
  private:
   [[nodiscard]] const Stream& stream() const { return lease_.lane().streams.main; }
