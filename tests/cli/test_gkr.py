@@ -3,19 +3,24 @@
 import json
 import os
 import random
+import struct
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from expander import (
     BN254,
+    GF2,
     M31,
+    RANDOM,
     Public,
     Segment,
+    lookup_circuit,
     sample_circuit,
     sample_instances,
     write_circuit,
     write_witness,
 )
+from expander_evaluator import write_poseidon_witness
 from tools import DEVICE, ROOT, fails, proofmill, run, succeeds
 
 PUBLISHED = {
@@ -56,15 +61,74 @@ def sample(tmp_path):
     return sample_circuit(tmp_path / "circuit"), witness, tmp_path / "proof"
 
 
-@pytest.mark.parametrize("modulus", [M31, BN254], ids=["m31", "bn254"])
+@pytest.mark.parametrize("modulus", [M31, BN254, GF2], ids=["m31", "bn254", "gf2"])
 @pytest.mark.parametrize("flags", [(), ("--part-instances", 8)], ids=["whole", "in parts"])
 def test_nested_segments_public_inputs_and_every_gate_give_the_right_outputs(tmp_path, modulus, flags):
     instances, outputs = sample_instances(37, modulus)
     circuit = sample_circuit(tmp_path / "circuit", modulus)
     files = circuit, write_witness(tmp_path / "witness", instances, modulus, 1), tmp_path / "proof"
-    succeeds(prove(*files, *flags))
-    assert "valid" in succeeds(verify(*files, "--outputs", tmp_path / "outputs")).stdout
-    assert (tmp_path / "outputs").read_text().splitlines() == outputs
+    succeeds(prove(*files, *flags, "--public", tmp_path / "public"))
+    for inputs in files[1], tmp_path / "public":
+        assert "valid" in succeeds(verify(circuit, inputs, files[2], "--outputs", tmp_path / "outputs")).stdout
+        assert (tmp_path / "outputs").read_text().splitlines() == outputs
+        (tmp_path / "outputs").unlink()
+
+
+def test_the_public_file_has_the_public_inputs_alone_and_the_proof_holds_for_no_others(sample, tmp_path):
+    circuit, _, proof = sample
+    public = tmp_path / "public"
+    succeeds(prove(*sample, "--public", public))
+    values = [instance[4] for instance in sample_instances(3)[0]]
+    whole = b"PMILLPUB" + struct.pack("<IIQQ3I", 1, 1, 3, 1, *values)
+    assert public.read_bytes() == whole
+    public.write_bytes(whole[:-4] + struct.pack("<I", values[2] + 1))
+    fails(verify(circuit, public, proof), 1, "not a valid proof")
+    for cause, damaged in [
+        ("3 instances", whole[:-1]),
+        ("not below the modulus", whole[:-4] + struct.pack("<I", M31)),
+        ("version 2", whole.replace(b"PUB\1", b"PUB\2")),
+    ]:
+        public.write_bytes(damaged)
+        fails(verify(circuit, public, proof), 2, cause)
+    public.write_bytes(whole)
+    fails(verify(sample_circuit(tmp_path / "other", BN254), public, proof), 2, "BN254")
+    fails(prove(circuit, public, proof), 2, "public")
+    fails(prove(*sample, "--public", proof), 2)
+
+
+def test_the_whole_witness_holds_a_proof_to_its_private_inputs(tmp_path):
+    circuit = write_circuit(tmp_path / "circuit", [Segment(2, 1, add=[(0, 0, 1), (1, 0, 1)])], [0])
+    proof = tmp_path / "proof"
+    succeeds(prove(circuit, write_witness(tmp_path / "witness", [[1, 2]]), proof))
+    fails(verify(circuit, write_witness(tmp_path / "witness", [[2, 1]]), proof), 1, "other inputs")
+
+
+@pytest.mark.parametrize("modulus", [M31, BN254], ids=["m31", "bn254"])
+def test_a_lookup_proves_only_if_every_query_is_in_the_table(tmp_path, modulus):
+    table, chance = [n * n for n in range(64)], random.Random(64)
+    queries = [chance.choices(table, k=64) for _ in range(5)]
+    instances = [own + [own.count(entry) for entry in table] for own in queries]
+    circuit = lookup_circuit(tmp_path / "circuit", table, modulus)
+    witness, proof, public, outputs = (tmp_path / name for name in ("witness", "proof", "public", "outputs"))
+    succeeds(prove(circuit, write_witness(witness, instances, modulus), proof, "--public", public))
+    succeeds(verify(circuit, public, proof, "--outputs", outputs))
+    denominator = outputs.read_text().split()[1].split(",")
+    assert len(denominator) == (4 if modulus == M31 else 1)
+    assert "0" not in denominator
+    assert json.loads(succeeds(proofmill("key", "info", circuit, "--json")).stdout)["random_degree"] == 128
+
+    instances[3][7] = 2
+    fails(prove(circuit, write_witness(witness, instances, modulus), proof), 1, "instance 3 does not satisfy")
+
+
+def test_a_circuit_of_too_high_a_degree_in_its_random_coefficients_is_refused(sample):
+    segments = [Segment(1, 1, const=[(0, RANDOM)]), Segment(1, 1, mul=[(0, 0, 0, 1)])]
+    write_witness(sample[1], [[1]])
+    write_circuit(sample[0], segments, [0] + [1] * 22)
+    succeeds(prove(*sample))
+    write_circuit(sample[0], segments, [0] + [1] * 23)
+    fails(prove(*sample), 2, "8,388,608", "100 bits")
+    fails(verify(*sample), 2, "100 bits")
 
 
 def test_a_proof_fails_for_another_gate_public_input_or_count_of_instances(sample, tmp_path):
@@ -165,31 +229,21 @@ def test_a_damaged_circuit_neither_crashes_the_verifier_nor_verifies(sample):
         assert verify(*sample).returncode in (1, 2), position
 
 
-@pytest.mark.parametrize("name", ["tiny_m31", "tiny_bn254"])
-def test_published_circuits_prove_and_verify(published, tmp_path, name):
-    files = published / f"{name}.circuit", published / f"{name}.witness", tmp_path / "proof"
-    succeeds(prove(*files))
-    succeeds(verify(*files))
+@pytest.mark.parametrize("name", ["tiny_m31", "tiny_bn254", "keccak_gf2", "poseidon_m31"])
+def test_a_published_circuit_has_the_cpus_proof_which_verifies_from_its_public_file(published, tmp_path, name):
+    circuit, witness = published / f"{name}.circuit", published / f"{name}.witness"
+    if not witness.exists():
+        witness = write_poseidon_witness(circuit, tmp_path / "witness", 3)
+    proof, public = tmp_path / "proof", tmp_path / "public"
+    succeeds(prove(circuit, witness, proof, "--public", public))
+    succeeds(verify(circuit, public, proof))
+    succeeds(proofmill("gkr", "prove", circuit, witness, tmp_path / "of_cpu", "--device", "cpu"))
+    assert proof.read_bytes() == (tmp_path / "of_cpu").read_bytes()
 
-
-def test_the_published_poseidon_circuit_loads_and_checks_its_inputs_against_their_hashes(published, tmp_path):
-    circuit = published / "poseidon_m31.circuit"
-    witness = write_witness(
-        tmp_path / "witness", [list(range(n, n + 1920 + 120)) for n in range(3)], publics=120
-    )
-    fails(prove(circuit, witness, tmp_path / "proof"), 1, "instance 0 does not satisfy")
-
-    # No witness was published, so the test removes the circuit's assertion.
-    lifted = bytearray(circuit.read_bytes())
-    lifted[56] = 0
-    (tmp_path / "lifted").write_bytes(lifted)
-    succeeds(prove(tmp_path / "lifted", witness, tmp_path / "proof"))
-    succeeds(verify(tmp_path / "lifted", witness, tmp_path / "proof"))
-
-
-def test_the_error_for_gf2_names_the_field(published, tmp_path):
-    files = published / "keccak_gf2.circuit", published / "keccak_gf2.witness", tmp_path / "proof"
-    fails(prove(*files), 2, "GF(2)")
+    changed = bytearray(witness.read_bytes())
+    changed[56] ^= 1
+    (tmp_path / "changed").write_bytes(changed)
+    fails(prove(circuit, tmp_path / "changed", proof), 1, "instance 0 does not satisfy")
 
 
 def test_keccak_gives_the_published_hashes_and_its_proof_holds_for_nothing_else(tmp_path):
@@ -298,3 +352,16 @@ def test_the_benchmark_times_a_verified_layer(flags, gates):
     report = json.loads(result.stdout)
     assert report["gates"] == gates
     assert 0 < report["sumcheck_ms"] < report["whole_ms"]
+
+
+@pytest.mark.parametrize("field", ["m31", "bn254", "gf2"])
+def test_the_benchmark_times_a_commitment_with_100_bits(field):
+    flags = "--commitment", "--field", field, "--log-size", 14, "--repeats", 1, "--device", DEVICE, "--json"
+    report = json.loads(succeeds(proofmill("bench", "gkr", *flags)).stdout)
+    assert report["security_bits"] >= 100
+    assert 0 < report["phases_ms"]["commit"] + report["phases_ms"]["open"] < report["whole_ms"]
+
+
+def test_the_benchmark_repeats_a_circuits_witness(sample):
+    flags = "--circuit", sample[0], "--witness", sample[1], "--instances", 64, "--device", DEVICE, "--json"
+    assert json.loads(succeeds(proofmill("bench", "gkr", *flags)).stdout)["instances"] == 64

@@ -8,7 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from expander import BN254, M31, Segment, sample_circuit, sample_instances, write_circuit, write_witness
+from expander import BN254, GF2, M31, Segment, sample_circuit, sample_instances, write_circuit, write_witness
 from fixtures import CURVES, make_fixtures
 from go_module import SAMPLES, make_gnark_samples
 from graphs import OPERATIONS, Graph, R, bus_graph, product_graph
@@ -121,6 +121,8 @@ def expander_seeds(context, scratch):
         yield "expander_circuit", sample_circuit(context / f"{name}.circuit", modulus).read_bytes()
         witness = write_witness(context / f"{name}.witness", sample_instances(3, modulus)[0], modulus, 1)
         yield "expander_witness", witness.read_bytes()
+        yield "gkr_version_1", (ROOT / f"tests/stored/1/gkr/{name}.proof").read_bytes()
+    yield "expander_circuit", sample_circuit(scratch / "circuit", GF2).read_bytes()
     # With no output that must be zero, so that any inputs have a proof.
     layer = Segment(2, 2, mul=[(0, 1, 0, "random")], add=[(1, 1, 2)], custom=[(12345, 0, 1, 1)])
     yield "expander_circuit", write_circuit(scratch / "circuit", [layer], [0, 0], outputs=2).read_bytes()
