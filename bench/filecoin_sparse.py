@@ -31,7 +31,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("circuit", help="such as porep-32g")
     parser.add_argument("--device", default="cuda")
-    parser.add_argument("--gpu-memory", nargs="*", default=[], help="caps to try after the whole card")
+    parser.add_argument("--gpu-memory", nargs="+", default=["all"], help="caps to try, such as all 24GiB 16GiB")
     parser.add_argument("--requests", type=int, default=2, help="in each timed run")
     parser.add_argument("--port", type=int, default=17440)
     arguments = parser.parse_args()
@@ -43,9 +43,9 @@ def main() -> None:
         (folder / "keys/manifest.json").write_text(json.dumps(manifest))
         report("key", seconds=round(time.monotonic() - start, 1))
         curio = Curio(folder, address)
-        for cap in [None, *arguments.gpu_memory]:
-            options = ["--device", arguments.device, *(["--gpu-memory", cap] if cap else [])]
-            contents = ["data", "empty"] if circuit.startswith("porep") and not cap else ["data"]
+        for cap in arguments.gpu_memory:
+            options = ["--device", arguments.device, *(["--gpu-memory", cap] if cap != "all" else [])]
+            contents = ["data", "empty"] if circuit.startswith("porep") and cap == "all" else ["data"]
             start = time.monotonic()
             # A new coordinator starts with an empty timeline.
             with daemon(configs, "coordinator"), daemon(configs, "worker", *options) as worker:

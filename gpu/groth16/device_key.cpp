@@ -106,10 +106,20 @@ DeviceKey::DeviceKey(Card& card, std::shared_ptr<const groth16::AnyKey> owner,
       !groth16::is_sparse(shape_.form) && !key.share && use == KeyUse::resident && shape_.log_domain >= 26;
   const auto lay_out = may_become_sparse ? lay_out_beside_butterflies : lay_out_key;
   layout_ = lay_out(size, card.room(always_resident), use, card.tuning());
-  if (layout_.parts > 1 || !layout_.matrices_resident) streamed_from_.push_back(std::move(owner));
+  if (layout_.parts > 1 || layout_.streamed_matrix_bytes > 0) streamed_from_.push_back(std::move(owner));
 
+  // B is the first to stay resident, since a sparse key's proof may read it twice.
+  std::array<std::size_t, 3> resident_pieces{};
+  std::size_t left = size.matrix_bytes - layout_.streamed_matrix_bytes;
+  for (const std::size_t i : {1U, 0U, 2U}) {
+    for (const MatrixPiece& piece : pieces[i]) {
+      if (piece.bytes() > left) break;
+      left -= piece.bytes();
+      ++resident_pieces[i];
+    }
+  }
   for (std::size_t i = 0; i < matrices.size(); ++i)
-    matrices_.emplace_back(*matrices[i], pieces[i], layout_.matrices_resident, stream);
+    matrices_.emplace_back(*matrices[i], pieces[i], resident_pieces[i], stream);
   parts_.resize(layout_.parts);
   for (std::size_t i = 0; i < groups_.size(); ++i) {
     QueryGroup& group = groups_[i];

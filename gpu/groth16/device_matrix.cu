@@ -81,15 +81,16 @@ void enqueue_scalar_pairs(Fr* pairs, const Fr* du, const Fr* dv, const Fr& r, st
 }
 
 DeviceMatrix::DeviceMatrix(const groth16::Matrix& matrix, const std::vector<MatrixPiece>& pieces,
-                           bool resident, const Stream& stream)
+                           std::size_t resident_pieces, const Stream& stream)
     : dictionary_(upload(matrix.dictionary, stream)) {
   const std::span row_start(matrix.row_start);
   const std::span terms(matrix.terms);
-  if (!resident) {
+  if (resident_pieces < pieces.size()) {
     pinned_.emplace_back(std::as_bytes(row_start));
     pinned_.emplace_back(std::as_bytes(terms));
   }
   for (const MatrixPiece& piece : pieces) {
+    const bool resident = pieces_.size() < resident_pieces;
     pieces_.push_back(
         {piece.rows, piece.terms, upload(piece.segments, stream), upload(piece.long_rows, stream)});
     KeyPart& part = parts_.emplace_back();

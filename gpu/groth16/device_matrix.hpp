@@ -9,10 +9,10 @@ namespace proofmill::gpu {
 /// A matrix that a card can multiply by.
 class DeviceMatrix {
  public:
-  /// If `resident` is false, each proof streams the matrix from host memory, so `matrix` must outlive this
-  /// object.
-  DeviceMatrix(const groth16::Matrix& matrix, const std::vector<MatrixPiece>& pieces, bool resident,
-               const Stream& stream);
+  /// The first `resident_pieces` stay on the card. Each proof streams any others from host memory, and then
+  /// `matrix` must outlive this object.
+  DeviceMatrix(const groth16::Matrix& matrix, const std::vector<MatrixPiece>& pieces,
+               std::size_t resident_pieces, const Stream& stream);
 
   /// Queues the product of the matrix and the witness.
   template <class Fr>

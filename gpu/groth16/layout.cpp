@@ -67,10 +67,11 @@ class Planner {
     if (tuning_.parts || !tuning_.residency) return layout;
 
     // The matrices are the first to stay resident, since little work could overlap their copy.
-    std::size_t spare = spare_after(0, layout.needs.workspace_bytes).value_or(0);
-    layout.matrices_resident = key_.matrix_bytes <= spare;
-    if (layout.matrices_resident) spare -= key_.matrix_bytes;
-    layout.resident_parts = static_cast<unsigned>(std::min<std::size_t>(parts, spare / part));
+    const std::size_t spare = spare_after(0, layout.needs.workspace_bytes).value_or(0);
+    const std::size_t for_matrices = std::min(key_.matrix_bytes, spare);
+    layout.streamed_matrix_bytes -= for_matrices;
+    layout.resident_parts =
+        static_cast<unsigned>(std::min<std::size_t>(parts, (spare - for_matrices) / part));
     return layout;
   }
 
@@ -100,7 +101,7 @@ class Planner {
   [[nodiscard]] KeyLayout empty_layout(unsigned parts, bool resident) const {
     return {parts,
             resident ? parts : 0,
-            resident,
+            resident ? 0 : key_.matrix_bytes,
             std::vector<std::optional<Windows>>(key_.groups.size()),
             {witness_bytes_, 0},
             {}};
@@ -161,7 +162,7 @@ class Planner {
         scalar_bytes + msm_peak + (layout.resident_parts < layout.parts ? 2 * part_bytes(layout.parts) : 0);
     const std::size_t for_quotient = groth16::quotient_elements(key_.shape) * sizeof(U256) +
                                      key_.matrix_scratch_bytes +
-                                     (layout.matrices_resident ? 0 : 2 * key_.matrix_piece_bytes);
+                                     (layout.streamed_matrix_bytes == 0 ? 0 : 2 * key_.matrix_piece_bytes);
     const std::size_t bytes = scan_bytes(blocks, 1) + std::max(for_msms, for_quotient) + padding_bytes;
     // A witness that is too large for its lane's buffer goes to the workspace, and leaves the MSMs less
     // memory.

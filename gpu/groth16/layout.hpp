@@ -56,7 +56,7 @@ struct Slice {
 struct KeyLayout {
   unsigned parts = 1;
   unsigned resident_parts = 1;
-  bool matrices_resident = true;
+  std::size_t streamed_matrix_bytes = 0;
   std::vector<std::optional<Windows>> tables;  ///< For each group.
   BufferNeeds needs{};
 

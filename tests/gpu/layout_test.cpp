@@ -31,7 +31,7 @@ struct PorepSize {
 
   [[nodiscard]] std::size_t resident_bytes(const KeyLayout& layout) const {
     const std::size_t points = size.shape.domain() * (3 * 96 + (192 + 96) / 4);
-    return points / layout.parts * layout.resident_parts + (layout.matrices_resident ? size.matrix_bytes : 0);
+    return points / layout.parts * layout.resident_parts + size.matrix_bytes - layout.streamed_matrix_bytes;
   }
 };
 
@@ -99,6 +99,8 @@ TEST_CASE(
     REQUIRE(std::exchange(next_point, slice.first_point + slice.points) == slice.first_point);
   }
   REQUIRE(next_point == porep.size.shape.domain());
+  REQUIRE(layout.streamed_matrix_bytes < porep.size.matrix_bytes - 2 * gib);
+  REQUIRE((layout.resident_parts == 0 || layout.streamed_matrix_bytes == 0));
 }
 
 TEST_CASE("without residency none of a key stays on the card", "[gpu]") {

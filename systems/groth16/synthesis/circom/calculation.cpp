@@ -214,7 +214,7 @@ void Calculation::run(std::span<char> json) {
   }
 }
 
-U256 Calculation::wire(std::uint32_t index) {
+U256 Calculation::ask_for_wire(std::uint32_t index) {
   call(program_->exports().witness, index);
   return buffer();
 }

@@ -44,7 +44,11 @@ class Calculation {
   void run(std::span<char> json);
 
   /// The value of a wire, after `run`.
-  [[nodiscard]] U256 wire(std::uint32_t index);
+  [[nodiscard]] U256 wire(std::uint32_t index) {
+    const auto& table = program_->wire_table();
+    const auto small = table ? table->small_value(instance_.memory(), index) : std::nullopt;
+    return small ? U256{*small} : ask_for_wire(index);
+  }
 
   /// The host function that implements an import, or null if circom has no import of this name and type.
   [[nodiscard]] static wasm::HostFunction imported(std::string_view name, const wasm::Signature& signature);
@@ -57,6 +61,7 @@ class Calculation {
   [[nodiscard]] Error explain(wasm::Trap trap);
   [[nodiscard]] Error over_limit() const;
   [[nodiscard]] U256 buffer() const;
+  [[nodiscard]] U256 ask_for_wire(std::uint32_t index);
   [[nodiscard]] std::size_t size_of(const InputSignal& signal);
   [[nodiscard]] std::span<const std::byte> memory_from_signal_table() const;
   void check_counts(const std::vector<InputSignal>& signals);

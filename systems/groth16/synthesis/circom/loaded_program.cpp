@@ -51,6 +51,7 @@ LoadedProgram::LoadedProgram(Mapping file)
   const auto routine_of = [&](std::uint32_t function) {
     wasm::Routine routine = wasm::lower(module_, function);
     measure(function, routine);
+    if (function == exports_.witness) wire_table_ = find_wire_table(routine, native_copy_);
     longest_steps = std::max<std::uint64_t>(longest_steps, routine.steps.size());
     copy_runs_.merge(routine);
     return routine;

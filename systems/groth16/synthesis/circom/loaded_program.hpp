@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "systems/groth16/synthesis/circom/copy_runs.hpp"
+#include "systems/groth16/synthesis/circom/wire_table.hpp"
 #include "systems/groth16/synthesis/wasm/code.hpp"
 #include "systems/groth16/synthesis/wasm/mapping.hpp"
 
@@ -24,6 +25,7 @@ class LoadedProgram {
   [[nodiscard]] const wasm::Module& module() const { return module_; }
   [[nodiscard]] const wasm::Code& code() const { return *code_; }
   [[nodiscard]] const Exports& exports() const { return exports_; }
+  [[nodiscard]] const std::optional<WireTable>& wire_table() const { return wire_table_; }
 
   [[nodiscard]] bool is_compiled() const { return is_compiled_; }
   [[nodiscard]] bool has_native_field() const { return native_copy_ != wasm::no_function; }
@@ -52,6 +54,7 @@ class LoadedProgram {
   Exports exports_{};
   std::uint32_t native_copy_;
   CopyRuns copy_runs_;
+  std::optional<WireTable> wire_table_;
   bool is_compiled_ = false;
   bool prints_messages_ = false;
   std::uint32_t frame_allocator_ = wasm::no_function;

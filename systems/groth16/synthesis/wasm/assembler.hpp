@@ -18,12 +18,13 @@ using Opcode = std::uint16_t;
 inline constexpr Opcode mov_to = 0x89, mov_from = 0x8b, lea = 0x8d, test = 0x85, movzx_byte = 0x0fb6,
                         add_from = 0x03, or_from = 0x0b, and_from = 0x23, sub_from = 0x2b, xor_from = 0x33,
                         cmp_from = 0x3b, imul = 0x0faf, imul_constant = 0x69, divide = 0xf7, shift_by_cl = 0xd3,
-                        call_near = 0xe8, jmp_near = 0xe9, indirect = 0xff,
+                        call_near = 0xe8, jmp_near = 0xe9, indirect = 0xff, prefetch = 0x0f18,
                         jo = 0x0f80, jae = 0x0f83, jz = 0x0f84, jnz = 0x0f85, ja = 0x0f87, js = 0x0f88,
                         sete = 0x0f94, setne = 0x0f95, setl = 0x0f9c, setge = 0x0f9d, setle = 0x0f9e,
                         setg = 0x0f9f, setb = 0x0f92, setae = 0x0f93, setbe = 0x0f96, seta = 0x0f97;
 inline constexpr int add_digit = 0, or_digit = 1, and_digit = 4, sub_digit = 5, xor_digit = 6, cmp_digit = 7,
-                     call_digit = 2, jmp_digit = 4, shl_digit = 4, shr_digit = 5, div_digit = 6;
+                     call_digit = 2, jmp_digit = 4, shl_digit = 4, shr_digit = 5, div_digit = 6,
+                     all_caches_digit = 1;
 // clang-format on
 
 /// The address base + index + displacement. As in the encoding, an index of rsp is none.

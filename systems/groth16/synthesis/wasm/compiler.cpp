@@ -3,7 +3,7 @@
 // that the loops read most are kept in registers.
 //
 // Functions follow the C calling convention. r15 holds the address of the program's memory, and rbp that of
-// the frame. Every address in that memory is computed by a 32-bit instruction, so it cannot leave the
+// the frame. Every address in that memory is a 32-bit value plus a 32-bit offset, so it cannot leave the
 // Instance's reserved range.
 
 #include <algorithm>
@@ -31,7 +31,8 @@ constexpr std::size_t max_code_bytes = std::size_t{1} << 30;
 
 constexpr std::array<Register, max_parameters> argument_registers{rdi, rsi, rdx, rcx, r8, r9};
 
-/// A function that uses one for a variable saves it in that variable's place in the frame.
+/// Each holds an i32, zero-extended. A function that uses one for a variable saves it in that variable's
+/// place in the frame.
 constexpr std::array variable_registers{rbx, r12, r13, r14};
 
 /// For the addresses that a FastPath's arguments point to.
@@ -50,15 +51,21 @@ Address place_of(std::uint32_t slot) { return {rbp, frame_bias - 8 * static_cast
 
 struct Reference {
   std::size_t branch;
-  std::uint32_t to;  ///< A label or a function.
+  std::uint32_t to;  ///< A label, a step or a function.
 };
 
-/// The ordinary form of a call that has a fast path. It is written after the function's end.
-struct SlowCall {
-  std::span<const Step> steps;  ///< The arguments, last first, and the call.
-  std::vector<std::size_t> branches;
+/// Steps with fast paths, as call_site.hpp describes them. The same steps with ordinary calls are written
+/// after the function's end.
+struct Statement {
+  std::size_t first_step = 0;
+  std::size_t end_step = 0;
+  std::vector<Reference>
+      exits;  ///< Each goes to the step with a call's first argument, in the order of the steps.
   std::size_t resume = 0;
 };
+
+/// Bounds the time of a search among the places that a statement has checked.
+constexpr std::size_t max_checked_places = 32;
 
 class Compiler final : CallSite {
  public:
@@ -87,20 +94,21 @@ class Compiler final : CallSite {
     begin_function();
     const std::vector<bool> in_loop = find_steps_in_loops(routine);
     in_registers_ = most_read_variables(routine, in_loop, variable_registers.size());
+    variables_ = routine.variables;
     open_frame(routine);
     labels_.assign(routine.labels, 0);
     jumps_.clear();
-    const std::span steps(routine.steps);
-    for (std::size_t i = 0; i < steps.size(); ++i) {
-      const std::size_t inlined = in_loop[i] ? write_fast_path(steps, i) : 0;
-      if (inlined == 0) translate(steps[i]);
-      i += std::max<std::size_t>(inlined, 1) - 1;
-      const std::uint32_t target = steps[i].target;
-      if (target == 0) continue;
-      if (!consumes(steps[i + 1], target, routine)) on_slot(mov_to, true, rax, target);
-      slot_in_rax_ = target;
+    for (step_ = 0; step_ < routine.steps.size();) {
+      const std::size_t length = in_loop[step_] ? fast_call_length(routine.steps) : 0;
+      if (length > 0) {
+        write_fast_path(routine, length);
+        continue;
+      }
+      if (routine.steps[step_].op > Op::load_u) close_statement();
+      stored_in_rax_.reset();
+      write_step(routine);
     }
-    write_slow_calls();
+    write_ordinary_statements(routine);
     for (const Reference& jump : jumps_) out_.set_destination(jump.branch, labels_[jump.to]);
     if (out_.here() > max_code_bytes) throw Unusable("it has too much code");
   }
@@ -115,46 +123,114 @@ class Compiler final : CallSite {
  private:
   /// Whether `step` takes `slot` off the operand stack, and reads it only from rax.
   static bool consumes(const Step& step, std::uint32_t slot, const Routine& routine) {
+    if (slot < routine.variables || (step.a.slot != slot && step.b.slot != slot)) return false;
+    if (step.op == Op::jump_if || step.op == Op::jump_unless || step.op == Op::store) return true;
     const bool reads_rax =
         step.op == Op::add || step.op == Op::mul || step.op == Op::move || step.op == Op::load_u;
-    return reads_rax && (step.a.slot == slot || step.b.slot == slot) && routine.variables <= step.target &&
-           step.target <= slot;
+    return reads_rax && step.target <= slot;
   }
 
-  /// Returns how many steps it replaced, which is zero unless all of a call with a fast path starts at
-  /// `first`.
-  std::size_t write_fast_path(std::span<const Step> steps, std::size_t first) {
-    if (steps[first].op != Op::argument || (first > 0 && steps[first - 1].op == Op::argument)) return 0;
-    const auto call = steps.subspan(first, steps[first].number + 2);
-    if (call.back().op != Op::call) return 0;
-    const FastPath fast_path = module_->functions[call.back().number].fast_path;
-    if (fast_path == nullptr) return 0;
-    slow_calls_.push_back({call});
-    for (const Step& argument : call.first(call.size() - 1)) {
-      const auto address = static_cast<std::int32_t>(argument.a.addend);
-      const Register pointer = pointer_registers.at(argument.number);
-      const bool is_fixed = argument.a.is_constant() && address >= 0;
-      if (!is_fixed) fetch(pointer, argument.a, false);
-      pointees_.at(argument.number) = is_fixed ? Address{r15, address} : Address{r15, 0, pointer};
+  void write_step(const Routine& routine) {
+    translate(routine.steps[step_++]);
+    keep_result(routine);
+  }
+
+  /// Saves the result of the step before the current one.
+  void keep_result(const Routine& routine) {
+    const std::uint32_t target = routine.steps[step_ - 1].target;
+    if (target == 0) return;
+    if (!consumes(routine.steps[step_], target, routine)) on_slot(mov_to, !register_of(target), rax, target);
+    slot_in_rax_ = target;
+    std::erase_if(checked_, [&](const Operand& place) { return place.slot == target; });
+  }
+
+  /// The count of steps in the call that starts at the current step. Zero unless there is one, with a fast
+  /// path.
+  [[nodiscard]] std::size_t fast_call_length(std::span<const Step> steps) const {
+    if (steps[step_].op != Op::argument || (step_ > 0 && steps[step_ - 1].op == Op::argument)) return 0;
+    const std::size_t length = steps[step_].number + 2;
+    const Step& call = steps[step_ + length - 1];
+    return call.op == Op::call && module_->functions[call.number].fast_path != nullptr ? length : 0;
+  }
+
+  void write_fast_path(const Routine& routine, std::size_t length) {
+    const auto call = std::span(routine.steps).subspan(step_, length);
+    if (!statement_start_) statement_start_ = step_;
+    for (const Step& argument : call.first(length - 1)) {
+      arguments_.at(argument.number) = argument.a;
+      pointees_.at(argument.number) = locate_pointee(argument.a, pointer_registers.at(argument.number));
     }
-    fast_path(*this);
-    slow_calls_.back().resume = out_.here();
+    stored_before_ = std::exchange(stored_in_rax_, std::nullopt);
+    module_->functions[call.back().number].fast_path(*this);
     slot_in_rax_ = 0;
-    return call.size();
+    step_ += length;
+    keep_result(routine);
+    if (std::exchange(ends_statement_, false)) close_statement();
+  }
+
+  /// The constant is added in 64 bits. So a sum that passes 2^32, which none of circom's does, traps where
+  /// WebAssembly's would wrap around.
+  Address locate_pointee(const Operand& pointer, Register spare) {
+    const auto addend = static_cast<std::int32_t>(pointer.addend);
+    if (addend < 0) {
+      fetch(spare, pointer, false);
+      return {r15, 0, spare};
+    }
+    if (pointer.is_constant()) return {r15, addend};
+    const auto held = register_of(pointer.slot);
+    if (!held) fetch(spare, {pointer.slot}, false);
+    return {r15, addend, held.value_or(spare)};
   }
 
   Assembler& out() override { return out_; }
-  Address pointee(unsigned argument) override { return pointees_.at(argument); }
+  [[nodiscard]] Address pointee(unsigned argument) const override { return pointees_.at(argument); }
+  [[nodiscard]] bool is_in_rax(unsigned argument) const override {
+    return stored_before_ == arguments_.at(argument);
+  }
+  void end_statement() override { ends_statement_ = true; }
+
   void call_instead_if(Opcode condition) override {
-    slow_calls_.back().branches.push_back(out_.branch(condition));
+    exits_.push_back({out_.branch(condition), static_cast<std::uint32_t>(step_)});
   }
 
-  void write_slow_calls() {
-    for (const SlowCall& call : std::exchange(slow_calls_, {})) {
-      for (const std::size_t branch : call.branches) out_.set_destination(branch, out_.here());
+  void prefetch_beyond(unsigned argument, std::int32_t bytes) override {
+    Address ahead = pointees_.at(argument);
+    if (arguments_.at(argument).slot >= variables_ &&
+        !__builtin_add_overflow(ahead.displacement, bytes, &ahead.displacement))
+      out_.on(prefetch, false, all_caches_digit, ahead);
+  }
+
+  bool mark_checked(unsigned argument) override {
+    if (std::ranges::count(checked_, arguments_.at(argument)) > 0) return true;
+    if (checked_.size() < max_checked_places) checked_.push_back(arguments_.at(argument));
+    return false;
+  }
+
+  void store_result() override {
+    out_.on(mov_to, true, rax, pointees_[0]);
+    std::ignore = mark_checked(0);
+    stored_in_rax_ = arguments_[0];
+  }
+
+  void close_statement() {
+    if (!statement_start_) return;
+    statements_.push_back(
+        {*std::exchange(statement_start_, std::nullopt), step_, std::exchange(exits_, {}), out_.here()});
+    checked_.clear();
+    stored_in_rax_.reset();
+  }
+
+  void write_ordinary_statements(const Routine& routine) {
+    for (const Statement& statement : std::exchange(statements_, {})) {
+      auto exit = statement.exits.begin();
       slot_in_rax_ = 0;
-      for (const Step& step : call.steps) translate(step);
-      out_.set_destination(out_.branch(jmp_near), call.resume);
+      for (step_ = statement.first_step; step_ < statement.end_step; write_step(routine)) {
+        for (; exit != statement.exits.end() && exit->to == step_; ++exit) {
+          out_.set_destination(exit->branch, out_.here());
+          slot_in_rax_ = 0;
+        }
+      }
+      out_.set_destination(out_.branch(jmp_near), statement.resume);
     }
   }
 
@@ -195,7 +271,7 @@ class Compiler final : CallSite {
     for (std::size_t i = 0; i < in_registers_.size(); ++i) {
       out_.on(mov_from, true, rax, place_of(in_registers_[i]));
       out_.on(mov_to, true, variable_registers[i], place_of(in_registers_[i]));
-      out_.on(mov_from, true, variable_registers[i], rax);
+      out_.on(mov_from, false, variable_registers[i], rax);
     }
   }
 
@@ -230,6 +306,15 @@ class Compiler final : CallSite {
     if (target == rax) slot_in_rax_ = 0;
   }
 
+  /// The same for rax, but an i32's upper half may be arbitrary.
+  void fetch_operand(const Operand& value, bool wide) {
+    if (!value.is_constant() && value == Operand{slot_in_rax_}) {
+      slot_in_rax_ = 0;
+    } else {
+      fetch(rax, value, wide);
+    }
+  }
+
   static bool has_immediate(const Step& step) {
     return step.b.is_constant() && (!step.wide || fits_32_bits(step.b.addend));
   }
@@ -241,11 +326,14 @@ class Compiler final : CallSite {
 
   void combine(int digit, const Step& step) {
     if (has_immediate(step)) {
-      fetch(rax, step.a, step.wide);
+      fetch_operand(step.a, step.wide);
       out_.on_constant(digit, step.wide, rax, step.b.addend);
     } else if (step.b.addend == 0 && step.b.slot != slot_in_rax_) {
-      fetch(rax, step.a, step.wide);
+      fetch_operand(step.a, step.wide);
       on_slot(static_cast<Opcode>(add_from + 8 * digit), step.wide, rax, step.b.slot);
+    } else if (step.op == Op::add && step.b == Operand{slot_in_rax_} && step.a.addend == 0 &&
+               !step.a.is_constant() && step.a != step.b) {
+      on_slot(add_from, step.wide, rax, step.a.slot);
     } else {
       fetch_both(step);
       out_.on(static_cast<Opcode>(add_from + 8 * digit), step.wide, rax, rcx);
@@ -254,7 +342,7 @@ class Compiler final : CallSite {
 
   void multiply(const Step& step) {
     if (has_immediate(step)) {
-      fetch(rax, step.a, step.wide);
+      fetch_operand(step.a, step.wide);
       out_.on(imul_constant, step.wide, rax, rax);
       out_.immediate(step.b.addend, 4);
     } else {
@@ -264,6 +352,8 @@ class Compiler final : CallSite {
   }
 
   Address locate(const Step& step) {
+    if (const auto held = register_of(step.a.slot); held && step.a.addend == 0 && fits_32_bits(step.number))
+      return {r15, static_cast<std::int32_t>(step.number), *held};
     fetch(rax, step.a, false);
     if (fits_32_bits(step.number)) return {r15, static_cast<std::int32_t>(step.number), rax};
     out_.set(r11, step.number);
@@ -290,7 +380,7 @@ class Compiler final : CallSite {
   void jump(const Step& step) {
     const bool when = step.op == Op::jump_if;
     if (!step.a.is_constant()) {
-      fetch(rax, step.a, false);
+      fetch_operand(step.a, false);
       out_.on(test, false, rax, rax);
       jumps_.push_back({out_.branch(when ? jnz : jz), step.number});
     } else if ((static_cast<std::uint32_t>(step.a.addend) != 0) == when) {
@@ -352,8 +442,19 @@ class Compiler final : CallSite {
   const std::byte* const* entries_;
   Assembler out_;
   std::vector<std::uint32_t> in_registers_;  ///< The slot that each of `variable_registers` holds.
-  std::vector<SlowCall> slow_calls_;
+  std::uint32_t variables_ = 0;
+  std::size_t step_ = 0;
+  std::vector<Statement> statements_;
+
+  // The statement that is being written.
+  std::optional<std::size_t> statement_start_;
+  std::vector<Reference> exits_;
+  std::vector<Operand> checked_;
+  std::optional<Operand> stored_in_rax_, stored_before_;
+  std::array<Operand, pointer_registers.size()> arguments_{};
   std::array<Address, pointer_registers.size()> pointees_{};
+  bool ends_statement_ = false;
+
   std::vector<std::size_t> starts_, labels_;
   std::vector<Reference> calls_, jumps_;
   std::uint32_t slot_in_rax_ = 0;

@@ -29,7 +29,7 @@ std::vector<std::uint32_t> most_read_variables(const Routine& routine, const std
   std::vector<std::size_t> reads(routine.variables);
   for (std::size_t i = 0; i < routine.steps.size(); ++i) {
     for (const std::uint32_t slot : {routine.steps[i].a.slot, routine.steps[i].b.slot}) {
-      if (in_loop[i] && slot != 0 && slot < routine.variables) ++reads[slot];
+      if (in_loop[i] && slot != 0 && slot < routine.variables && !routine.is_wide[slot]) ++reads[slot];
     }
   }
   std::vector<std::uint32_t> chosen;

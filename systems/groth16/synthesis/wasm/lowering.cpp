@@ -28,6 +28,7 @@ constexpr std::array<int, memory_size - first_access> access_bytes{
 // clang-format on
 
 constexpr std::uint8_t no_result = 0x40;
+constexpr std::uint8_t i32_type = 0x7f;
 constexpr std::uint32_t no_label = ~std::uint32_t{0};
 
 Op nth_after(Op first, int distance) { return static_cast<Op>(static_cast<int>(first) + distance); }
@@ -41,9 +42,10 @@ class Lowering {
     const Signature& signature = module.signature(function);
     routine_.parameters = static_cast<std::uint32_t>(signature.parameters.size());
     std::uint64_t variables = 1 + routine_.parameters;
-    for (std::uint32_t groups = index(); groups > 0; --groups) {
+    for (const char type : signature.parameters) routine_.is_wide.push_back(type == 'l');
+    for (std::uint32_t groups = index(); groups > 0 && variables <= max_slots; --groups) {
       variables += index();
-      byte();
+      routine_.is_wide.resize(std::min<std::uint64_t>(variables, max_slots), byte() != i32_type);
     }
     if (variables > max_slots) throw Unusable("a function has too many variables");
     routine_.slots = routine_.variables = static_cast<std::uint32_t>(variables);

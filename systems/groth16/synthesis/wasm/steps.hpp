@@ -59,11 +59,14 @@ struct Step {
   bool wide = false;  ///< Whether it computes on i64s. An address or a condition is always an i32.
   std::uint32_t number = 0;
   std::uint8_t bytes = 0;
+
+  bool operator==(const Step&) const = default;
 };
 
 struct Routine {
   std::uint32_t parameters = 0;
   std::uint32_t variables = 0;  ///< The slots before the operand stack. All but the parameters start as zero.
+  std::vector<bool> is_wide{false};  ///< For each variable, whether it is an i64.
   std::uint32_t slots = 0;
   std::uint32_t labels = 0;
   std::vector<Step> steps;  ///< The last is an Op::leave.
