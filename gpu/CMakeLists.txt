@@ -25,6 +25,7 @@ target_sources(proofmill_gpu PRIVATE
   msm/msm.cpp
   msm/query_upload.cpp
   ntt/ntt.cu
+  primitives/msm_pair.cpp
   primitives/primitives.cpp)
 
 # nvcc spends three seconds on each file's headers, so the files with small kernels are compiled as one.

@@ -7,6 +7,7 @@
 #include "gpu/groth16/butterfly_device.hpp"
 #include "gpu/groth16/prover.hpp"
 #include "gpu/hash/prover.hpp"
+#include "gpu/primitives/msm_pair.hpp"
 #include "gpu/primitives/primitives.hpp"
 
 namespace proofmill::gpu {
@@ -76,6 +77,12 @@ std::vector<double> run_ntt(const PrimitiveRun& /*run*/, std::span<Field> /*valu
   throw no_cuda();
 }
 
+template <class Group>
+MsmPair<Group> load_msm_pair(unsigned /*card*/,
+                             const std::array<std::span<const Affine<Group>>, 2>& /*points*/) {
+  throw no_cuda();
+}
+
 void expand_key(unsigned /*card*/, groth16::AnyKey& /*key*/) { throw no_cuda(); }
 
 PackedWitness fill_on_card(unsigned /*card*/, const OutlinedWitness& /*witness*/) { throw no_cuda(); }
@@ -93,6 +100,7 @@ std::unique_ptr<groth16::ButterflyDevice<Curve>> make_butterfly_device(const Car
 }
 
 PM_FOR_EACH_CURVE(PM_INSTANTIATE_BUTTERFLY_DEVICE)
+PM_FOR_EACH_CURVE(PM_INSTANTIATE_MSM_PAIR)
 PM_FOR_EACH_GROUP(PM_INSTANTIATE_RUN_MSM)
 PM_FOR_EACH_SCALAR_FIELD(PM_INSTANTIATE_RUN_NTT)
 

@@ -37,6 +37,11 @@ inline constexpr std::string_view key_magic = "proofmill-gnark";
 struct Basis {
   Buffer<std::uint32_t> wires;
   Buffer<std::byte> points;
+
+  template <class Group>
+  [[nodiscard]] std::span<const Affine<Group>> points_in() const {
+    return {reinterpret_cast<const Affine<Group>*>(points.data()), wires.size()};
+  }
 };
 
 enum class BasisUse : std::uint8_t { commitment, knowledge };

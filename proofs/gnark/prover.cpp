@@ -11,11 +11,17 @@
 namespace proofmill::gnark {
 namespace {
 
-template <class Curve>
-Xyzz<typename Curve::G1> sum_over(const Basis& basis, std::span<const U256> values) {
-  using Point = Affine<typename Curve::G1>;
-  return msm_by_length(std::span(reinterpret_cast<const Point*>(basis.points.data()), basis.wires.size()), {},
-                       values);
+template <class Group>
+std::vector<Affine<Group>> read_raw_points(std::span<const std::byte> bytes) {
+  std::vector<Affine<Group>> points;
+  while (!bytes.empty()) {
+    const std::size_t before = bytes.size();
+    const auto point = take_point<Group>(bytes);
+    if (!point || before - bytes.size() != sizeof *point)
+      throw bad_input("the request has a commitment that is not a raw point on the curve");
+    points.push_back(*point);
+  }
+  return points;
 }
 
 Buffer<U256> values_of(std::span<const std::uint32_t> wires, const WitnessView& witness) {
@@ -45,20 +51,17 @@ class CommittingProver final : public Prover {
 
  private:
   Proved make_proof(const Witness& witness, bool urgent) {
-    const Request request = read_request(sizes_, std::get<RawWitness>(witness));
+    const auto& raw = std::get<RawWitness>(witness);
+    const std::size_t term_bytes = bases_ ? 0 : std::min(sizes_.commitments * sizeof(Affine<G1>), raw.size);
+    const Request request = read_request(sizes_, {raw.memory, raw.size - term_bytes});
+    const auto given_terms = read_raw_points<G1>(raw.bytes().last(term_bytes));
     Proof<Curve> proof{};
-    for (std::span<const std::byte> rest = request.commitments; !rest.empty();) {
-      const std::size_t before = rest.size();
-      const auto point = take_point<G1>(rest);
-      if (!point || before - rest.size() != sizeof *point)
-        throw bad_input("the request has a commitment that is not a raw point on the curve");
-      proof.commitments.push_back(*point);
-    }
+    proof.commitments = read_raw_points<G1>(request.commitments);
 
     // A thread of its own, since a card's prover blocks the calling one. The future waits when it is
     // destroyed.
-    auto knowledge = std::async(bases_->empty() ? std::launch::deferred : std::launch::async,
-                                [&] { return prove_knowledge(request); });
+    auto knowledge = std::async(sizes_.commitments == 0 ? std::launch::deferred : std::launch::async,
+                                [&] { return prove_knowledge(request, given_terms); });
     Proved proved = urgent ? base_->prove_urgently(request.witness) : base_->prove(request.witness);
     const Stopwatch watch;
     proof.knowledge = knowledge.get();
@@ -72,14 +75,20 @@ class CommittingProver final : public Prover {
   }
 
   /// Σ ρ^i · σ_i·D_i, by Horner's rule.
-  [[nodiscard]] Affine<G1> prove_knowledge(const Request& request) const {
-    if (bases_->empty()) return {};
+  [[nodiscard]] Affine<G1> prove_knowledge(const Request& request,
+                                           std::span<const Affine<G1>> given_terms) const {
+    if (sizes_.commitments == 0) return {};
     const U256 challenge = folding_challenge(sizes_.curve(), request.derived);
     const groth16::RankedWitness ranked(request.witness);
     Xyzz<G1> sum{};
-    for (std::size_t i = bases_->size(); i-- > 0;) {
-      const Basis& basis = (*bases_)[i];
-      sum = multiply(sum, challenge) + sum_over<Curve>(basis, values_of(basis.wires, ranked.view()));
+    for (std::size_t i = sizes_.commitments; i-- > 0;) {
+      sum = multiply(sum, challenge);
+      if (bases_) {
+        const Basis& basis = (*bases_)[i];
+        sum += msm_by_length(basis.points_in<G1>(), {}, values_of(basis.wires, ranked.view()));
+      } else {
+        sum += given_terms[i];
+      }
     }
     return sum.to_affine();
   }
@@ -90,15 +99,6 @@ class CommittingProver final : public Prover {
 };
 
 }  // namespace
-
-Bytes commit(CurveId curve, const Basis& basis, std::span<const U256> values) {
-  if (values.size() != basis.wires.size()) throw bad_input("a commitment got a wrong count of values");
-  Bytes point;
-  with_curve(curve, [&]<class Curve>(Curve) {
-    append_raw_point(sum_over<Curve>(basis, values).to_affine(), point);
-  });
-  return point;
-}
 
 std::unique_ptr<Prover> make_prover(const Sizes& sizes, std::unique_ptr<Prover> base,
                                     std::shared_ptr<const std::vector<Basis>> knowledge_bases) {

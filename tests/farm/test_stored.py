@@ -238,7 +238,7 @@ def test_a_later_releases_state_is_refused_left_unchanged_and_not_backed_up(farm
 def test_a_later_gkr_proof_is_refused_by_its_version(tmp_path):
     proof = tmp_path / "proof"
     shutil.copy(NEWEST / "gkr/m31.proof", proof)
-    replace(proof, b"PMILLGKR\1", b"PMILLGKR\2")
+    replace(proof, b"PMILLGKR\1", b"PMILLGKR\3")
     result = proofmill("gkr", "verify", NEWEST / "gkr/m31.circuit", NEWEST / "gkr/m31.witness", proof)
     fails(result, 1, "has version 2, and this program reads version 1")
 

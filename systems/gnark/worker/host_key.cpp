@@ -12,11 +12,13 @@ constexpr unsigned min_log_domain_on_card = 6;
 
 class GnarkHostKey final : public HostKey {
  public:
-  explicit GnarkHostKey(const KeyFile& file)
+  GnarkHostKey(const KeyFile& file, Knowledge knowledge)
       : sizes_(file.sizes()),
         log_domain_(file.shape().log_domain),
         base_(groth16::host_key(file.read_proving_key())),
-        knowledge_bases_(std::make_shared<const std::vector<Basis>>(file.read_bases(BasisUse::knowledge))) {}
+        knowledge_bases_(knowledge == Knowledge::computed ? std::make_shared<const std::vector<Basis>>(
+                                                                file.read_bases(BasisUse::knowledge))
+                                                          : nullptr) {}
 
   /// The bases are left out, since the provers keep them after this key is freed.
   [[nodiscard]] std::uint64_t bytes() const override { return base_->bytes(); }
@@ -42,8 +44,8 @@ class GnarkHostKey final : public HostKey {
 
 }  // namespace
 
-std::shared_ptr<const HostKey> read_host_key(const KeyFile& file) {
-  return std::make_shared<const GnarkHostKey>(file);
+std::shared_ptr<const HostKey> read_host_key(const KeyFile& file, Knowledge knowledge) {
+  return std::make_shared<const GnarkHostKey>(file, knowledge);
 }
 
 }  // namespace proofmill::gnark

@@ -33,8 +33,9 @@ class KeyFileSource final : public CircuitSource {
 
   [[nodiscard]] std::shared_ptr<const HostKey> read_key() const override {
     std::shared_ptr<const HostKey> key;
-    fetcher_.files().with_file(file_, fetcher_.closing(),
-                               [&](const std::string& path) { key = read_host_key(KeyFile(path)); });
+    fetcher_.files().with_file(file_, fetcher_.closing(), [&](const std::string& path) {
+      key = read_host_key(KeyFile(path), Knowledge::computed);
+    });
     return key;
   }
 

@@ -13,7 +13,7 @@
 #include <thread>
 
 #include "base/file_error.hpp"
-#include "proofs/gnark/prover.hpp"
+#include "systems/gnark/worker/committer.hpp"
 #include "systems/gnark/worker/host_key.hpp"
 
 namespace proofmill::gnark {
@@ -106,9 +106,8 @@ class ParentChannel {
 
 /// The members are in this order because a prover must not outlive its engine.
 struct LoadedKey {
-  CurveId curve{};
-  std::vector<Basis> commitment_bases;
   std::shared_ptr<Engine> engine;
+  std::vector<Committer> committers;
   std::unique_ptr<Prover> prover;
 };
 
@@ -116,10 +115,11 @@ LoadedKey load_inherited_key(DeviceChoice requested) {
   const KeyFile file(
       {"the proving key", std::make_shared<const InputFile>("/dev/fd/" + std::to_string(key_descriptor))});
   close(key_descriptor);
-  const auto key = read_host_key(file);
-  LoadedKey loaded{file.shape().curve, file.read_bases(BasisUse::commitment)};
+  const auto key = read_host_key(file, Knowledge::after_request);
+  LoadedKey loaded;
   const auto load_on = [&](DeviceChoice choice) {
     loaded.engine = open_engine(choice);
+    loaded.committers = load_committers(file, choice);
     loaded.prover = loaded.engine->load(key, KeyUse::resident);
   };
   const DeviceChoice choice = requested.settled(file.shape().log_domain >= min_log_domain_for_auto_card);
@@ -138,9 +138,9 @@ void serve_parent_process(DeviceChoice requested) {
   // A core dump would hold witnesses.
   prctl(PR_SET_DUMPABLE, 0);
   const LoadedKey key = load_inherited_key(requested);
-  const ParentChannel commitments(0);
+  ParentChannel commitments(0);
   std::list<ParentChannel> proofs;
-  bool is_pinned = true;
+  bool is_pinned = commitments.try_to_pin(*key.engine);
   for (unsigned i = 1; i <= std::min(max_proof_channels, key.engine->concurrency()); ++i)
     is_pinned &= proofs.emplace_back(i).try_to_pin(*key.engine);
 
@@ -154,9 +154,9 @@ void serve_parent_process(DeviceChoice requested) {
   const std::string device = key.engine->name() + (is_pinned ? "" : ", without pinned memory");
   commitments.send_answer(0, {bytes_of_text(static_cast<char>(proofs.size()) + device)});
   commitments.serve([&](const RawWitness& values, std::uint64_t commitment) {
-    if (commitment >= key.commitment_bases.size()) throw bad_input("the circuit has no such commitment");
-    return Answer{commit(key.curve, key.commitment_bases[commitment],
-                         {reinterpret_cast<const U256*>(values.memory.get()), values.size / sizeof(U256)})};
+    if (commitment >= key.committers.size()) throw bad_input("the circuit has no such commitment");
+    return Answer{key.committers[commitment](
+        {reinterpret_cast<const U256*>(values.memory.get()), values.size / sizeof(U256)})};
   });
 }
 

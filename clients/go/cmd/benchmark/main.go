@@ -6,6 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"math"
+	"math/big"
 	"os"
 	"runtime"
 	"slices"
@@ -16,6 +17,8 @@ import (
 	"github.com/consensys/gnark/backend/witness"
 	"github.com/consensys/gnark/constraint"
 	cs "github.com/consensys/gnark/constraint/bn254"
+	"github.com/consensys/gnark/constraint/solver"
+	frontendcs "github.com/consensys/gnark/frontend/cs"
 	"github.com/consensys/gnark/logger"
 
 	"proofmill/groth16"
@@ -27,7 +30,7 @@ var (
 	proofs     = flag.Int("proofs", 1, "the size: how many proofs the circuit verifies")
 	runs       = flag.Int("runs", 3, "how many times each prover is timed")
 	goroutines = flag.Int("goroutines", 8, "how many goroutines measure the throughput; 0 leaves it out")
-	duration   = flag.Duration("duration", 10*time.Second, "for how long each of those starts new calls")
+	duration   = flag.Duration("duration", 10*time.Second, "for how long their calls are counted")
 
 	started = time.Now()
 )
@@ -79,63 +82,79 @@ func timed(call func()) time.Duration {
 	return time.Since(start)
 }
 
-// compare subtracts the same solver's time from both provers' calls. The commitment's MSM counts as proving.
+// gnarksSolver times gnark's solver alone, which is given a random value for the commitment.
+func (b *benchmark) gnarksSolver() time.Duration {
+	hint := solver.OverrideHint(solver.GetHintID(frontendcs.Bsb22CommitmentComputePlaceholder),
+		func(_ *big.Int, _, outputs []*big.Int) error {
+			value := randomScalar()
+			value.BigInt(outputs[0])
+			return nil
+		})
+	return timed(func() { must(b.system.Solve(b.assignment, hint)) })
+}
+
+// compare subtracts from each prover's call its own solver's time. The commitment's MSM counts as proving.
 func (b *benchmark) compare() {
-	var ours, solver, oursWithoutSolver, theirs []time.Duration
+	var ours, ourSolver, oursWithoutSolver, theirs, theirSolver []time.Duration
 	for run := 1; run <= *runs; run++ {
 		var proof groth16.Proof
 		var steps prover.Times
 		var err error
 		whole := timed(func() { proof, steps, err = b.prove() })
 		b.verify(must(proof, err))
-		ours, solver = append(ours, whole), append(solver, steps.Solver)
+		ours, ourSolver = append(ours, whole), append(ourSolver, steps.Solver)
 		oursWithoutSolver = append(oursWithoutSolver, whole-steps.Solver)
 		report("Proofmill: %s = solver %s + commitment %s + proof %s, of which kernels %s",
 			ms(whole), ms(steps.Solver), ms(steps.Commitments), ms(steps.Proof), ms(steps.Kernels))
 
 		theirs = append(theirs, timed(func() { proof, err = gnark.Prove(b.system, b.pk, b.assignment) }))
 		b.verify(must(proof, err))
-		report("gnark:     %s", ms(theirs[run-1]))
+		theirSolver = append(theirSolver, b.gnarksSolver())
+		report("gnark:     %s, and its solver alone %s", ms(theirs[run-1]), ms(theirSolver[run-1]))
 
-		solving, own, other := median(solver), median(ours), median(theirs)
+		solving, own, other := median(theirSolver), median(ours), median(theirs)
 		report("medians of %d: whole, %s against %s, %.2f times as fast; without the solver, %s against %s, %.2f times; "+
 			"the solver is %.0f%% of Proofmill's call and %.0f%% of gnark's",
 			run, ms(own), ms(other), other.Seconds()/own.Seconds(), ms(median(oursWithoutSolver)), ms(other-solving),
 			(other-solving).Seconds()/median(oursWithoutSolver).Seconds(),
-			100*solving.Seconds()/own.Seconds(), 100*solving.Seconds()/other.Seconds())
+			100*median(ourSolver).Seconds()/own.Seconds(), 100*solving.Seconds()/other.Seconds())
 	}
 }
 
-// throughput has each goroutine make calls until the duration is over, and verifies the proofs afterwards.
+// throughput has each goroutine make calls, and verifies the proofs afterwards. It counts the calls that end within
+// the duration, which follows a warm-up of half its length.
 func (b *benchmark) throughput(what string, call func() (groth16.Proof, prover.Times, error)) {
 	if *goroutines == 0 {
 		return
 	}
 	var made []groth16.Proof
 	var kernels time.Duration
+	var counted int
 	var mutex sync.Mutex
-	elapsed := timed(func() {
-		var callers sync.WaitGroup
-		end := time.Now().Add(*duration)
-		for range *goroutines {
-			callers.Add(1)
-			go func() {
-				defer callers.Done()
-				for more := true; more; more = time.Now().Before(end) {
-					proof, steps, err := call()
-					mutex.Lock()
-					made, kernels = append(made, must(proof, err)), kernels+steps.Kernels
-					mutex.Unlock()
+	var callers sync.WaitGroup
+	runtime.GC()
+	start := time.Now().Add(*duration / 2)
+	for range *goroutines {
+		callers.Add(1)
+		go func() {
+			defer callers.Done()
+			for time.Since(start) < *duration {
+				proof, steps, err := call()
+				mutex.Lock()
+				made = append(made, must(proof, err))
+				if elapsed := time.Since(start); elapsed >= 0 && elapsed < *duration {
+					counted, kernels = counted+1, kernels+steps.Kernels
 				}
-			}()
-		}
-		callers.Wait()
-	})
+				mutex.Unlock()
+			}
+		}()
+	}
+	callers.Wait()
 	for _, proof := range made {
 		b.verify(proof)
 	}
 	report("%s from %d goroutines: %d proofs in %s, %.2f a second; a card's kernels ran for %.0f%% of the time",
-		what, *goroutines, len(made), ms(elapsed), float64(len(made))/elapsed.Seconds(), 100*kernels.Seconds()/elapsed.Seconds())
+		what, *goroutines, counted, ms(*duration), float64(counted)/duration.Seconds(), 100*kernels.Seconds()/duration.Seconds())
 }
 
 func main() {

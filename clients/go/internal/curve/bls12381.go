@@ -2,7 +2,6 @@ package curve
 
 import (
 	"hash"
-	"math/big"
 
 	"github.com/consensys/gnark-crypto/ecc"
 	points "github.com/consensys/gnark-crypto/ecc/bls12-381"
@@ -15,6 +14,10 @@ import (
 	"github.com/consensys/gnark/constraint/solver"
 )
 
+var fieldBLS12381 = newField[fr.Element](fr.Modulus(), func(product, a, b *Scalar) {
+	(*fr.Element)(product).Mul((*fr.Element)(a), (*fr.Element)(b))
+})
+
 func viewBLS12381(system *cs.R1CS, key *groth16.ProvingKey) *Circuit {
 	circuit := &Circuit{
 		ID: ecc.BLS12_381, Number: 1, G1Bytes: points.SizeOfG1AffineUncompressed,
@@ -25,16 +28,12 @@ func viewBLS12381(system *cs.R1CS, key *groth16.ProvingKey) *Circuit {
 		A:              memoryOf(key.G1.A), B: memoryOf(key.G1.B), BG2: memoryOf(key.G2.B),
 		K: memoryOf(key.G1.K), Z: memoryOf(key.G1.Z),
 		InfinityA: key.InfinityA, InfinityB: key.InfinityB,
-		One:     fr.One(),
-		Plain:   func(value *Scalar) Scalar { return (*fr.Element)(value).Bits() },
+		Field: fieldBLS12381, Inputs: inputsOn[fr.Vector](ecc.BLS12_381),
 		NewHash: func() hash.Hash { return hash_to_field.New([]byte(constraint.CommitmentDst)) },
-		Commit: func(commitment int, values []*big.Int) ([]byte, error) {
-			return commit[points.G1Affine, fr.Element](key.CommitmentKeys[commitment].Basis, values)
+		Commit: func(commitment int, values []Scalar) ([]byte, error) {
+			return commit[points.G1Affine, fr.Element](&fieldBLS12381, key.CommitmentKeys[commitment].Basis, values)
 		},
 		Solve: func(assignment witness.Witness, options []solver.Option) ([]Scalar, error) {
-			if err := requireVector[fr.Vector](assignment, ecc.BLS12_381); err != nil {
-				return nil, err
-			}
 			own := *system
 			ownLookups(&own.System)
 			solution, err := own.Solve(assignment, options...)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"hash"
-	"math/big"
 	"runtime"
 	"slices"
 	"sync"
@@ -26,9 +25,6 @@ import (
 
 // ErrUnsupported is returned for a circuit on another curve.
 var ErrUnsupported = errors.New("the circuit is on neither BN254 nor BLS12-381")
-
-// Scalar is an element of the scalar field, as little-endian limbs.
-type Scalar = [4]uint64
 
 // Points is the memory of a slice of gnark's affine points, whose coordinates are in Montgomery form.
 type Points []byte
@@ -52,17 +48,20 @@ type Circuit struct {
 	A, B, BG2, K, Z        Points
 	InfinityA, InfinityB   []bool
 	Bases                  []Basis
-	One                    Scalar               // In Montgomery form.
-	Plain                  func(*Scalar) Scalar // Takes a value out of Montgomery form.
+	Field                  Field
+	Inputs                 InputsFunc
 	NewHash                func() hash.Hash     // gnark's default hash to the field.
 	Commit                 CommitFunc           // With gnark's arithmetic.
-	Solve                  SolveFunc            // Safe to call from many goroutines.
+	Solve                  SolveFunc            // gnark's solver. Safe to call from many goroutines.
 	WhenEitherIsCollected  func(cleanup func()) // Of the system and the key.
 	SystemAt, ProvingKeyAt uintptr              // Addresses, which do not keep the two alive.
 }
 
 // CommitFunc returns a commitment as a raw point.
-type CommitFunc func(commitment int, values []*big.Int) ([]byte, error)
+type CommitFunc func(commitment int, values []Scalar) ([]byte, error)
+
+// InputsFunc returns the values of a witness, in Montgomery form.
+type InputsFunc func(witness.Witness) ([]Scalar, error)
 
 // SolveFunc returns every wire's value, in Montgomery form.
 type SolveFunc func(witness.Witness, []solver.Option) ([]Scalar, error)
@@ -96,6 +95,15 @@ func View(system constraint.ConstraintSystem, key groth16.ProvingKey) (*Circuit,
 // Wires counts the constant one too.
 func (c *Circuit) Wires() int {
 	return len(c.System.Public) + len(c.System.Secret) + c.System.NbInternalVariables
+}
+
+// ToPlain takes values out of Montgomery form. The two slices may be the same.
+func (c *Circuit) ToPlain(plain, values []Scalar) {
+	parallel.Ranges(len(values), 1<<14, func(begin, end int) {
+		for i := begin; i < end; i++ {
+			c.Field.Multiply(&plain[i], &values[i], &One)
+		}
+	})
 }
 
 // KeyID is the same for a proving key and its verifying key, and differs between setups.
@@ -146,11 +154,14 @@ func ownLookups(system *constraint.System) {
 	}
 }
 
-func requireVector[Vector any](assignment witness.Witness, id ecc.ID) error {
-	if _, fits := assignment.Vector().(Vector); !fits {
-		return fmt.Errorf("the witness is not one on %s, as the circuit is: %w", id, witness.ErrInvalidWitness)
+func inputsOn[Vector ~[]Element, Element any](id ecc.ID) InputsFunc {
+	return func(assignment witness.Witness) ([]Scalar, error) {
+		values, fits := assignment.Vector().(Vector)
+		if !fits {
+			return nil, fmt.Errorf("the witness is not one on %s, as the circuit is: %w", id, witness.ErrInvalidWitness)
+		}
+		return Reinterpret[Scalar]([]Element(values)), nil
 	}
-	return nil
 }
 
 type point[Point, Element any] interface {
@@ -160,26 +171,19 @@ type point[Point, Element any] interface {
 	Marshal() []byte
 }
 
-type element[Element any] interface {
-	*Element
-	SetBigInt(*big.Int) *Element
-}
-
 // commit gives each processor a slice of the terms. gnark's MultiExp gives each a window instead, and short
 // values leave most windows empty.
-func commit[Point, Element any, P point[Point, Element], E element[Element]](
-	basis []Point, values []*big.Int,
-) ([]byte, error) {
+func commit[Point, Element any, P point[Point, Element]](field *Field, basis []Point, values []Scalar) ([]byte, error) {
 	var sum Point
 	var failure error
 	var mutex sync.Mutex
 	parallel.Ranges(len(values), len(values)/runtime.GOMAXPROCS(0)+1024, func(begin, end int) {
-		scalars := make([]Element, end-begin)
+		scalars := make([]Scalar, end-begin)
 		for i := range scalars {
-			E(&scalars[i]).SetBigInt(values[begin+i])
+			field.Multiply(&scalars[i], &values[begin+i], &field.RSquared)
 		}
 		var part Point
-		_, err := P(&part).MultiExp(basis[begin:end], scalars, ecc.MultiExpConfig{NbTasks: 1})
+		_, err := P(&part).MultiExp(basis[begin:end], Reinterpret[Element](scalars), ecc.MultiExpConfig{NbTasks: 1})
 		mutex.Lock()
 		defer mutex.Unlock()
 		failure = errors.Join(failure, err)

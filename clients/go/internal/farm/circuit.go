@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"fmt"
 	"io"
-	"math/big"
 	"net/http"
 	"net/url"
 	"sync"
@@ -72,8 +71,9 @@ func (c *Circuit) IsUsable() bool { return true }
 func (c *Circuit) Close() {}
 
 // Commit runs on this host. The solver waits for it, and a job could wait behind others for much longer.
-func (c *Circuit) Commit(circuit *curve.Circuit, commitment int, values []*big.Int) ([]byte, error) {
-	return circuit.Commit(commitment, values)
+func (c *Circuit) Commit(circuit *curve.Circuit, commitment int, values []curve.Scalar) (point, _ []byte, err error) {
+	point, err = circuit.Commit(commitment, values)
+	return point, nil, err
 }
 
 // Prove returns gnark's raw proof. The kernels' time is not known, and is zero.

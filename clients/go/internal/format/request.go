@@ -19,8 +19,9 @@ const (
 // Request is a solved witness.
 type Request struct {
 	Circuit     *curve.Circuit
-	Wires       []curve.Scalar // In Montgomery form.
+	Wires       []curve.Scalar // Plain integers.
 	Commitments [][]byte       // Raw points.
+	Knowledge   [][]byte       // Each commitment's term of the proof of knowledge, if a child process made it. Not encoded.
 }
 
 // MaxRequestBytes is the size of a request in which no wire is zero or one.
@@ -35,14 +36,13 @@ func masksBytes(wires int) int { return (wires + blockWires - 1) / blockWires * 
 // Encode writes the request into the memory that allocate gives, and returns that.
 func (r *Request) Encode(allocate func(size int) []byte) []byte {
 	head := r.head()
-	one := r.Circuit.One
 
 	// Zeros and ones are only marked. The other values are listed, so each task must know where its own begin.
 	starts := make([]int, (len(r.Wires)+taskWires-1)/taskWires+1)
 	parallel.Ranges(len(r.Wires), taskWires, func(begin, end int) {
 		listed := 0
 		for i := begin; i < end; i++ {
-			if value := &r.Wires[i]; !isZero(value) && !isEqual(value, &one) {
+			if !curve.IsBit(&r.Wires[i]) {
 				listed++
 			}
 		}
@@ -61,11 +61,11 @@ func (r *Request) Encode(allocate func(size int) []byte) []byte {
 		for first := begin; first < end; first += blockWires {
 			var ones, full uint64
 			for i := first; i < min(end, first+blockWires); i++ {
-				if value := &r.Wires[i]; isEqual(value, &one) {
-					ones |= 1 << (i - first)
-				} else if !isZero(value) {
+				if value := &r.Wires[i]; curve.IsBit(value) {
+					ones |= value[0] << (i - first)
+				} else {
 					full |= 1 << (i - first)
-					list[next] = r.Circuit.Plain(value)
+					list[next] = *value
 					next++
 				}
 			}
@@ -86,19 +86,11 @@ func (r *Request) HasOwnCommitments(proof []byte) bool {
 func (r *Request) head() []byte {
 	var inputs []curve.Scalar
 	for wire := 1; wire < len(r.Circuit.System.Public); wire++ {
-		inputs = append(inputs, r.Circuit.Plain(&r.Wires[wire]))
+		inputs = append(inputs, r.Wires[wire])
 	}
 	for _, commitment := range r.Circuit.Commitments {
-		inputs = append(inputs, r.Circuit.Plain(&r.Wires[commitment.CommitmentIndex]))
+		inputs = append(inputs, r.Wires[commitment.CommitmentIndex])
 	}
 	head := append(header(requestMagic, r.Circuit), curve.Reinterpret[byte](inputs)...)
 	return append(head, bytes.Join(r.Commitments, nil)...)
-}
-
-// These two are inlined, which a comparison of arrays is not.
-
-func isZero(a *curve.Scalar) bool { return a[0]|a[1]|a[2]|a[3] == 0 }
-
-func isEqual(a, b *curve.Scalar) bool {
-	return (a[0]^b[0])|(a[1]^b[1])|(a[2]^b[2])|(a[3]^b[3]) == 0
 }

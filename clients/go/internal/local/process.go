@@ -5,12 +5,12 @@
 package local
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"math"
-	"math/big"
 	"os"
 	"os/exec"
 	"strings"
@@ -109,7 +109,7 @@ func (p *Process) launch(circuit *curve.Circuit, key *format.KeyFile) error {
 		mostCommitted = max(mostCommitted, len(commitment.PrivateCommitted))
 	}
 	for i := range 1 + maxProofChannels {
-		size := format.MaxRequestBytes(circuit)
+		size := format.MaxRequestBytes(circuit) + len(circuit.Commitments)*circuit.G1Bytes
 		if i == 0 {
 			size = mostCommitted * scalarBytes
 		}
@@ -165,27 +165,23 @@ func (p *Process) closeChannels() {
 
 const scalarBytes = 32
 
-// Commit returns a commitment as a raw point.
-func (p *Process) Commit(_ *curve.Circuit, commitment int, values []*big.Int) ([]byte, error) {
+// Commit returns a commitment and its term of the proof of knowledge, as raw points.
+func (p *Process) Commit(_ *curve.Circuit, commitment int, values []curve.Scalar) (point, knowledge []byte, err error) {
 	one := <-p.commitments
 	used := one.memory[:len(values)*scalarBytes]
 	defer p.release(p.commitments, one, used)
-	// The memory is zero between calls, so only a value's own words need writing.
-	words := curve.Reinterpret[big.Word](used)
-	wordsEach := len(words) / max(1, len(values))
 	parallel.Ranges(len(values), 1<<14, func(begin, end int) {
-		for i := begin; i < end; i++ {
-			copy(words[i*wordsEach:][:wordsEach], values[i].Bits())
-		}
+		copy(curve.Reinterpret[curve.Scalar](used)[begin:], values[begin:end])
 	})
-	point, _, err := p.call(one, len(used), commitment)
-	return point, err
+	both, _, err := p.call(one, len(used), commitment)
+	return both[:len(both)/2], both[len(both)/2:], err
 }
 
 // Prove returns gnark's raw proof, and the time for which a card's kernels ran.
 func (p *Process) Prove(request *format.Request) ([]byte, time.Duration, error) {
 	one := <-p.proofs
 	used := request.Encode(func(size int) []byte { return one.memory[:size] })
+	used = one.memory[:len(used)+copy(one.memory[len(used):], bytes.Join(request.Knowledge, nil))]
 	defer p.release(p.proofs, one, used)
 	return p.call(one, len(used), 0)
 }

@@ -1,7 +1,6 @@
 package prover
 
 import (
-	"math/big"
 	"sync"
 	"time"
 
@@ -14,7 +13,7 @@ import (
 // keyHolder is a child process or a farm that holds one key. It keeps no reference to gnark's objects, so
 // that they can be collected.
 type keyHolder interface {
-	Commit(circuit *curve.Circuit, commitment int, values []*big.Int) ([]byte, error)
+	Commit(circuit *curve.Circuit, commitment int, values []curve.Scalar) (point, knowledge []byte, err error)
 	Prove(*format.Request) (proof []byte, kernels time.Duration, err error)
 	Where() string
 	IsUsable() bool

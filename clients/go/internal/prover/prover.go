@@ -1,4 +1,4 @@
-// Package prover makes one proof: it runs gnark's solver, and gives the rest to a child process or a farm.
+// Package prover makes one proof: it solves the witness, and gives the rest to a child process or a farm.
 package prover
 
 import (
@@ -14,11 +14,10 @@ import (
 	"github.com/consensys/gnark/backend/groth16"
 	"github.com/consensys/gnark/backend/witness"
 	"github.com/consensys/gnark/constraint"
-	"github.com/consensys/gnark/constraint/solver"
-	"github.com/consensys/gnark/frontend/cs"
 
 	"proofmill/internal/curve"
 	"proofmill/internal/format"
+	"proofmill/internal/solve"
 )
 
 // Times are the steps of one call, which do not overlap.
@@ -31,10 +30,11 @@ type Times struct {
 
 // Solved is a witness from which any number of proofs can be made.
 type Solved struct {
-	Times   Times
-	Request format.Request
-	public  witness.Witness
-	hash    hash.Hash // The user's, which other goroutines may share.
+	Times    Times
+	Request  format.Request
+	solution *solve.Solution
+	public   witness.Witness
+	hash     hash.Hash // The user's, which other goroutines may share.
 }
 
 // Prove is gnark's Prove, for a circuit on BN254 or BLS12-381.
@@ -50,10 +50,11 @@ func Prove(
 	if err != nil {
 		return nil, Times{}, err
 	}
+	defer solved.solution.Release()
 	return key.Prove(solved)
 }
 
-// Solve runs gnark's solver, which calls back for each commitment.
+// Solve computes the wires and the commitments.
 func (k *Key) Solve(circuit *curve.Circuit, assignment witness.Witness, options ...backend.ProverOption) (*Solved, error) {
 	start := time.Now()
 	config, err := backend.NewProverConfig(options...)
@@ -61,44 +62,47 @@ func (k *Key) Solve(circuit *curve.Circuit, assignment witness.Witness, options 
 		return nil, fmt.Errorf("a prover's option failed: %w", err)
 	}
 	solved := &Solved{
-		Request: format.Request{Circuit: circuit, Commitments: make([][]byte, len(circuit.Commitments))},
-		hash:    config.HashToFieldFn,
+		Request: format.Request{
+			Circuit:     circuit,
+			Commitments: make([][]byte, len(circuit.Commitments)),
+			Knowledge:   make([][]byte, len(circuit.Commitments)),
+		},
+		hash: config.HashToFieldFn,
 	}
 	if solved.hash == nil {
 		solved.hash = circuit.NewHash()
 	}
 
-	// The solver may ask for two commitments at once. Each uses every processor, so they take turns.
+	// The solver may ask for two commitments at once. Each uses a whole device, so they take turns.
 	var mutex sync.Mutex
-	hint := func(field *big.Int, inputs, outputs []*big.Int) error {
+	commit := func(number int, hashed, committed []curve.Scalar) (*big.Int, error) {
 		mutex.Lock()
 		defer mutex.Unlock()
 		defer func(start time.Time) { solved.Times.Commitments += time.Since(start) }(time.Now())
-		// The inputs are the commitment's number, the values that are hashed with it, and the committed values.
-		number := int(inputs[0].Int64())
-		hashed := inputs[1 : 1+len(circuit.Commitments[number].PublicAndCommitmentCommitted)]
-		point, err := k.backend.Commit(circuit, number, inputs[1+len(hashed):])
+		point, knowledge, err := k.backend.Commit(circuit, number, committed)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		solved.Request.Commitments[number] = point
-		outputs[0].Mod(deriveValue(&guardedHash{Hash: solved.hash}, point, hashed), field)
-		return nil
+		solved.Request.Commitments[number], solved.Request.Knowledge[number] = point, knowledge
+		return deriveValue(&guardedHash{Hash: solved.hash}, point, hashed), nil
 	}
-	override := solver.OverrideHint(solver.GetHintID(cs.Bsb22CommitmentComputePlaceholder), hint)
-	solverOptions := append(append([]solver.Option(nil), config.SolverOpts...), override)
-	if solved.Request.Wires, err = circuit.Solve(assignment, solverOptions); err != nil {
+	if solved.solution, err = solve.Solve(circuit, assignment, config.SolverOpts, commit); err != nil {
 		return nil, err
 	}
+	solved.Request.Wires = solved.solution.Wires
 	solved.Times.Solver = time.Since(start) - solved.Times.Commitments
 	solved.public, err = assignment.Public()
 	return solved, err
 }
 
 // deriveValue reads at most 32 bytes of the digest, as gnark's verifier does.
-func deriveValue(hasher hash.Hash, point []byte, hashed []*big.Int) *big.Int {
+func deriveValue(hasher hash.Hash, point []byte, hashed []curve.Scalar) *big.Int {
 	const scalarBytes = 32
-	hasher.Write(constraint.SerializeCommitment(point, hashed, scalarBytes))
+	integers := make([]*big.Int, len(hashed))
+	for i := range hashed {
+		integers[i] = curve.Integer(hashed[i])
+	}
+	hasher.Write(constraint.SerializeCommitment(point, integers, scalarBytes))
 	return new(big.Int).SetBytes(hasher.Sum(nil)[:min(scalarBytes, hasher.Size())])
 }
 
