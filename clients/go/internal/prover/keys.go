@@ -8,6 +8,7 @@ import (
 	"proofmill/internal/farm"
 	"proofmill/internal/format"
 	"proofmill/internal/local"
+	"proofmill/internal/solve"
 )
 
 // keyHolder is a child process or a farm that holds one key. It keeps no reference to gnark's objects, so
@@ -96,6 +97,7 @@ func join(id identity) (*Key, *settings, error) {
 func (k *Key) load(current *settings, circuit *curve.Circuit) {
 	defer close(k.loaded)
 	defer Recover(&k.failure)
+	solve.Prepare(circuit)
 	file, err := format.NewKeyFile(circuit)
 	if err != nil {
 		k.failure = err

@@ -3,6 +3,7 @@ package solve
 import (
 	"math"
 	"math/big"
+	"math/bits"
 
 	"github.com/consensys/gnark/constraint"
 
@@ -49,9 +50,24 @@ func (w *worker) addTerm(sum *scalar, coefficient, wire uint32) {
 	case coefficient == constraint.CoeffIdMinusOne:
 		w.field.Subtract(sum, &w.wires[wire])
 	default:
-		w.field.Multiply(&w.term, &w.circuit.Coefficients[coefficient], &w.wires[wire])
+		if !multiplyShort(&w.term, &w.plainCoefficients[coefficient], &w.wires[wire]) {
+			w.field.Multiply(&w.term, &w.circuit.Coefficients[coefficient], &w.wires[wire])
+		}
 		w.field.Add(sum, &w.term)
 	}
+}
+
+// multiplyShort takes the plain products that need no reduction, as those of bits and limbs are. It returns
+// whether this is one.
+func multiplyShort(product, a, b *scalar) bool {
+	if !curve.IsWord(b) || b[0] > 1 && a[2]|a[3] != 0 {
+		return false
+	}
+	high0, low0 := bits.Mul64(a[0], b[0])
+	high1, low1 := bits.Mul64(a[1], b[0])
+	middle, carry := bits.Add64(high0, low1, 0)
+	product[0], product[1], product[2], product[3] = low0, middle, high1+carry+a[2]*b[0], a[3]*b[0]
+	return true
 }
 
 // evaluate reads a count of terms and the terms, and returns the calldata after them.
@@ -92,7 +108,10 @@ func (w *worker) solveConstraint(_ *constraint.PackedInstruction, calldata []uin
 		w.divisions = append(w.divisions, unknown)
 		return nil
 	}
-	w.multiplyPlain(a, b)
+	if !multiplyShort(a, a, b) && !multiplyShort(a, b, a) {
+		w.field.Multiply(a, a, b)
+		w.field.Multiply(a, a, &w.field.RSquared)
+	}
 	w.field.Subtract(a, c)
 	if unknownSide != sideOfC && !curve.IsZero(a) {
 		return errLeftToGnark
@@ -101,23 +120,6 @@ func (w *worker) solveConstraint(_ *constraint.PackedInstruction, calldata []uin
 		w.setTerm(unknown.coefficient, unknown.wire, a)
 	}
 	return nil
-}
-
-// multiplyPlain sets a to a·b. Many circuits have more bits than other values.
-func (w *worker) multiplyPlain(a, b *scalar) {
-	switch {
-	case curve.IsBit(b):
-		if b[0] == 0 {
-			*a = scalar{}
-		}
-	case curve.IsBit(a):
-		if a[0] == 1 {
-			*a = *b
-		}
-	default:
-		w.field.Multiply(a, a, b)
-		w.field.Multiply(a, a, &w.field.RSquared)
-	}
 }
 
 // setTerm sets the wire from the value of its term, which it overwrites.
@@ -135,7 +137,7 @@ func (w *worker) setTerm(coefficient, wire uint32, value *scalar) {
 }
 
 // finishDivisions inverts all divisors at once, by Montgomery's trick. It takes their plain values for Montgomery
-// forms, so each inverse has a factor R too many. One product with the plain 1 removes it from all.
+// forms, so each inverse gains a factor R². Two products with the plain 1 remove it from all.
 func (w *worker) finishDivisions() {
 	if len(w.divisions) == 0 {
 		return
@@ -149,11 +151,15 @@ func (w *worker) finishDivisions() {
 	}
 	w.field.Invert(&w.inverse, &w.inverse)
 	multiply(&w.inverse, &w.inverse, &w.one)
+	multiply(&w.inverse, &w.inverse, &w.one)
 	for i := len(w.divisions) - 1; i >= 0; i-- {
 		d := &w.divisions[i]
 		multiply(&d.product, &d.product, &w.inverse)
 		multiply(&w.inverse, &w.inverse, &d.divisor)
-		multiply(&d.dividend, &d.dividend, &d.product)
+		if !multiplyShort(&d.dividend, &d.product, &d.dividend) {
+			multiply(&d.dividend, &d.dividend, &d.product)
+			multiply(&d.dividend, &d.dividend, &w.field.RSquared)
+		}
 		w.field.Subtract(&d.dividend, &d.known)
 		w.setTerm(d.coefficient, d.wire, &d.dividend)
 	}

@@ -131,18 +131,29 @@ func addProduct(sum, a, b []scalar) []scalar {
 				continue
 			}
 			for i := range a {
-				var product scalar
-				var carry uint64
-				for k := shift; k < len(product); k++ {
-					high, low := bits.Mul64(a[i][k-shift], word)
-					product[k], carry = bits.Add64(low, carry, 0)
-					carry += high
-				}
-				addWrapping(&sum[i+j], &product, 0)
+				addMultiple(&sum[i+j], &a[i], word, shift)
 			}
 		}
 	}
 	return sum
+}
+
+// addMultiple adds a · word · 2^(64·shift).
+func addMultiple(sum, a *scalar, word uint64, shift int) {
+	a0, a1, a2, a3 := a[0], a[1], a[2], a[3]
+	for range shift {
+		a0, a1, a2, a3 = 0, a0, a1, a2
+	}
+	high0, low0 := bits.Mul64(a0, word)
+	high1, low1 := bits.Mul64(a1, word)
+	high2, low2 := bits.Mul64(a2, word)
+	low1, carry := bits.Add64(low1, high0, 0)
+	low2, carry = bits.Add64(low2, high1, carry)
+	low3, _ := bits.Add64(a3*word, high2, carry)
+	sum[0], carry = bits.Add64(sum[0], low0, 0)
+	sum[1], carry = bits.Add64(sum[1], low1, carry)
+	sum[2], carry = bits.Add64(sum[2], low2, carry)
+	sum[3], _ = bits.Add64(sum[3], low3, carry)
 }
 
 func addWrapping(sum, a *scalar, carry uint64) {

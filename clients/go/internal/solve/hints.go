@@ -70,7 +70,7 @@ func (w *worker) runHint(_ *constraint.PackedInstruction, calldata []uint32) err
 	} else {
 		w.longHint.Lock()
 		defer w.longHint.Unlock()
-		w.longInputs = resized(w.longInputs, size)
+		w.longInputs = resizedLarge(w.longInputs, size)
 		values = w.longInputs
 		w.evaluateInTasks(values[:count], rest, inputsInTask)
 	}

@@ -51,6 +51,21 @@ var memories = sync.Pool{New: func() any { return new(memory) }}
 
 func resized[Item any](items []Item, count int) []Item { return slices.Grow(items[:0], count)[:count] }
 
+// resizedLarge is for the arrays whose size grows with the circuit's.
+func resizedLarge[Item any](items []Item, count int) []Item {
+	if count > cap(items) {
+		items = make([]Item, count)
+		useHugePages(items)
+	}
+	return items[:count]
+}
+
+// Prepare makes later calls of Solve for this circuit faster.
+func Prepare(circuit *curve.Circuit) {
+	useHugePages(circuit.System.CallData)
+	useHugePages(circuit.System.Instructions)
+}
+
 // errLeftToGnark stops a run that gnark's solver must repeat, since it knows more about the cause.
 var errLeftToGnark = errors.New("the witness is left to gnark's solver")
 
@@ -129,14 +144,14 @@ func stepsOf(system *constraint.System) (steps []step) {
 
 func (r *run) start(inputs []scalar, workers int) {
 	circuit := r.circuit
-	r.wires, r.isSolved = resized(r.wires, circuit.Wires()), resized(r.isSolved, circuit.Wires())
+	r.wires, r.isSolved = resizedLarge(r.wires, circuit.Wires()), resizedLarge(r.isSolved, circuit.Wires())
 	clear(r.isSolved)
 	r.wires[0] = curve.One
 	for i := range 1 + len(inputs) {
 		r.isSolved[i] = true
 	}
 	circuit.ToPlain(r.wires[1:], inputs)
-	r.plainCoefficients = resized(r.plainCoefficients, len(circuit.Coefficients))
+	r.plainCoefficients = resizedLarge(r.plainCoefficients, len(circuit.Coefficients))
 	circuit.ToPlain(r.plainCoefficients, circuit.Coefficients)
 
 	r.workers = resized(r.workers, workers)
