@@ -79,15 +79,20 @@ def write_matrices(path):
 
 def make_gkr(folder):
     folder.mkdir()
-    for name, modulus in (("m31", expander.M31), ("bn254", expander.BN254)):
+    for name, modulus in (("m31", expander.M31), ("bn254", expander.BN254), ("gf2", expander.GF2)):
         circuit = expander.sample_circuit(folder / f"{name}.circuit", modulus)
         instances = expander.sample_instances(3, modulus)[0]
         witness = expander.write_witness(folder / f"{name}.witness", instances, modulus, 1)
-        proof = folder / f"{name}.proof"
-        succeeds(proofmill("gkr", "prove", circuit, witness, proof, "--part-instances", 2, "--device", "cpu"))
+        flags = "--public", folder / f"{name}.public", "--part-instances", 2, "--device", "cpu"
+        succeeds(proofmill("gkr", "prove", circuit, witness, folder / f"{name}.proof", *flags))
     (folder / "keccak.messages").write_text("616263\n")
     files = (folder / f"keccak.{ending}" for ending in ("messages", "hashes", "proof"))
     succeeds(proofmill("gkr", "keccak", *files, "--device", "cpu"))
+
+
+def make_hash_proof(sample):
+    (sample / "abc").write_text("abc")
+    succeeds(proofmill("hash", "prove", "digest", "sha256", sample / "abc", sample / "abc.proof", "--device", "cpu"))
 
 
 def run_farm(farm, sample):
@@ -113,9 +118,13 @@ def run_farm(farm, sample):
     farm.collect(submit("failed", "cube", good[0], write_witness(farm.top, 4, error=1)))
     farm.collect(submit("layered", "layered", sample / "gkr/m31.witness"))
     until(lambda: len(list(farm.top.glob("data/prepared/*"))) == 3, "the key and its slices to be saved")
+    farm.ask("circuit", "preload", "cube", "--optimised")
+    farm.ask("circuit", "evict", "cube")
     farm.ask("node", "drain", "old")
     worker.terminate()
     worker.ends(0)
+    (sample / "optimised").mkdir()
+    shutil.move(next(farm.top.glob("data/prepared/*-optimised-*")), sample / "optimised")
     farm.ask("cancel", submit("cancelled", "cube", *good))
     submit("open", "cube", *good, flags=("--priority", "high"))
     submit("open-keccak", "keccak", sample / "gkr/keccak.messages")
@@ -143,6 +152,7 @@ def main(sample):
     sample.mkdir()
     write_matrices(sample / "cube.matrices")
     make_gkr(sample / "gkr")
+    make_hash_proof(sample)
     with tempfile.TemporaryDirectory() as top:
         farm = Farm(Path(top), None)
         try:

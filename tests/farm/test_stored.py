@@ -16,7 +16,7 @@ from samples import cube, write_witness
 from tools import ROOT, fails, load, proofmill, succeeds
 
 SAMPLES = [path.parent for path in sorted(ROOT.glob("tests/stored/*/backup"))]
-NEWEST = SAMPLES[-1]
+FIRST, NEWEST = SAMPLES[0], SAMPLES[-1]
 each_sample = pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample.name)
 
 
@@ -108,7 +108,7 @@ def test_a_stored_backup_restores_with_a_working_journal_and_blobs(farm, sample)
 
 
 def test_a_journal_of_version_1_migrates_with_its_tokens_rights_as_they_were(farm):
-    sample = ROOT / "tests/stored/1"
+    sample = FIRST
     shutil.copytree(sample / "backup/state", farm.state, dirs_exist_ok=True)
     tokens = {name: Api(farm) for name in ("ops", "shop", "init", "sample")}
     tokens["sample"].token = load(sample / "token.json")["token"]
@@ -171,11 +171,53 @@ def test_a_worker_fetches_no_blob_that_it_has(farm, sample):
     assert counters["transferred_bytes"] < (data / "blobs" / key).stat().st_size
 
 
-@each_sample
-def test_gkr_proofs_verify(sample):
-    for name in ("m31", "bn254"):
-        files = (sample / f"gkr/{name}.{ending}" for ending in ("circuit", "witness", "proof"))
+@pytest.mark.parametrize("sample", SAMPLES[1:], ids=lambda sample: sample.name)
+def test_a_worker_reads_its_sparse_key(farm, sample):
+    shutil.copytree(sample / "optimised", data_folder(farm, sample) / "prepared", dirs_exist_ok=True)
+    restore(farm, sample).start().worker("new", data_dir=str(farm.top / "data"))
+    succeeds(check_cubes(farm, sample, "open", [2, 3]))
+    until(lambda: "done" in [key["optimisation"] for key in farm.node("new")["keys"]], "the sparse key")
+
+
+@pytest.mark.parametrize("name", ["m31", "bn254"])
+def test_a_gkr_proof_of_version_1_is_recomputed_from_the_whole_witness_and_from_nothing_less(tmp_path, name):
+    circuit, witness, proof = (FIRST / f"gkr/{name}.{ending}" for ending in ("circuit", "witness", "proof"))
+    outputs, public = tmp_path / "outputs", tmp_path / "public"
+    assert "recomputed" in succeeds(proofmill("gkr", "verify", circuit, witness, proof, "--outputs", outputs)).stdout
+    square = (3 * 5 * 1 + 5**5 + 1 + 7) ** 2  # The sample circuit's output for c = 5 and d = 1.
+    assert outputs.read_text().splitlines()[1] == (f"0 {square},0,0" if name == "m31" else f"0 {square}")
+    succeeds(proofmill("gkr", "prove", circuit, witness, tmp_path / "new", "--public", public, "--device", "cpu"))
+    fails(proofmill("gkr", "verify", circuit, public, proof), 2, "version 1", "whole witness")
+
+    changed = bytearray(proof.read_bytes())
+    changed[32] ^= 1
+    (tmp_path / "changed").write_bytes(changed)
+    fails(proofmill("gkr", "verify", circuit, witness, tmp_path / "changed"), 1, "instance 0")
+
+
+def test_the_version_1_parts_of_an_open_gkr_job_are_proved_again(farm):
+    """Release 0.1.0 had proved one of this job's six partitions."""
+    sample = FIRST / "gkr/open-job"
+    shutil.copytree(sample / "state", farm.state, dirs_exist_ok=True)
+    farm.start().worker("new")
+    result, out = farm.collect("open")
+    succeeds(result)
+    assert farm.partitions_done()["new"] == 6
+    for inputs in sample / "witness", out / "0/public.gkr":
+        verified = succeeds(proofmill("gkr", "verify", sample / "circuit", inputs, out / "0/proof.gkr"))
+        assert verified.stdout == "the proof is valid\n"
+
+
+@pytest.mark.parametrize("sample", SAMPLES[1:], ids=lambda sample: sample.name)
+def test_succinct_proofs_verify(sample):
+    for name in ("m31", "bn254", "gf2"):
+        files = (sample / f"gkr/{name}.{ending}" for ending in ("circuit", "public", "proof"))
         succeeds(proofmill("gkr", "verify", *files))
+    succeeds(proofmill("hash", "verify", "digest", "sha256", hashlib.sha256(b"abc").hexdigest(), sample / "abc.proof"))
+
+
+@each_sample
+def test_keccak_proofs_verify(sample):
     files = (sample / f"gkr/keccak.{ending}" for ending in ("messages", "hashes", "proof"))
     succeeds(proofmill("gkr", "keccak", *files, "--verify"))
 
@@ -238,9 +280,9 @@ def test_a_later_releases_state_is_refused_left_unchanged_and_not_backed_up(farm
 def test_a_later_gkr_proof_is_refused_by_its_version(tmp_path):
     proof = tmp_path / "proof"
     shutil.copy(NEWEST / "gkr/m31.proof", proof)
-    replace(proof, b"PMILLGKR\1", b"PMILLGKR\3")
+    replace(proof, b"PMILLGKR\2", b"PMILLGKR\3")
     result = proofmill("gkr", "verify", NEWEST / "gkr/m31.circuit", NEWEST / "gkr/m31.witness", proof)
-    fails(result, 1, "has version 2, and this program reads version 1")
+    fails(result, 1, "has version 3")
 
 
 def zero_tables(journal):
@@ -259,9 +301,10 @@ def zero_tables(journal):
     ids=["deleted", "emptied", "replaced", "zeroed"],
 )
 def test_a_lost_or_damaged_journal_stops_the_coordinator_and_no_blob_is_deleted(farm, spoil, cause):
-    spoil(restore(farm).state / "journal.sqlite")
+    blobs = contents(restore(farm).state / "blobs")
+    spoil(farm.state / "journal.sqlite")
     fails(serve(farm), 3, cause)
-    assert contents(farm.state / "blobs") == contents(NEWEST / "backup/state/blobs")
+    assert contents(farm.state / "blobs") == blobs
 
 
 def test_a_read_that_fails_stops_the_coordinator_and_loses_no_job(farm):

@@ -45,6 +45,11 @@ TEST_CASE("a node gets a circuit with a witness graph only if it says that it re
   CHECK(NodeFacts{.circuit_format = 1}.takes("circuit", SystemId{0}, CircuitFormat::first));
 }
 
+TEST_CASE("a node of release 0.1.0 gets no layered circuit", "[systems]") {
+  CHECK(NodeFacts{}.takes("circuit", SystemId{1}, CircuitFormat::first));
+  CHECK_FALSE(NodeFacts{}.takes("circuit", SystemId{1}, CircuitFormat::committed_layers));
+}
+
 TEST_CASE("two submissions of the same bytes differ if they state other things about them", "[systems]") {
   const Submission first{.inputs = {{.kind = Input::Kind::raw, .detail = Bytes(1, std::byte{1})}}};
   const Submission second{.inputs = {{.kind = Input::Kind::raw, .detail = Bytes(1, std::byte{2})}}};
