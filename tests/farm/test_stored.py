@@ -187,7 +187,7 @@ def test_a_gkr_proof_of_version_1_is_recomputed_from_the_whole_witness_and_from_
     square = (3 * 5 * 1 + 5**5 + 1 + 7) ** 2  # The sample circuit's output for c = 5 and d = 1.
     assert outputs.read_text().splitlines()[1] == (f"0 {square},0,0" if name == "m31" else f"0 {square}")
     succeeds(proofmill("gkr", "prove", circuit, witness, tmp_path / "new", "--public", public, "--device", "cpu"))
-    fails(proofmill("gkr", "verify", circuit, public, proof), 2, "version 1", "whole witness")
+    fails(proofmill("gkr", "verify", circuit, public, proof), 2, "0.1.0", "whole witness")
 
     changed = bytearray(proof.read_bytes())
     changed[32] ^= 1
