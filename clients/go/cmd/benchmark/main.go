@@ -29,7 +29,7 @@ import (
 var (
 	proofs     = flag.Int("proofs", 1, "the size: how many proofs the circuit verifies")
 	runs       = flag.Int("runs", 3, "how many times each prover is timed")
-	goroutines = flag.Int("goroutines", 8, "how many goroutines measure the throughput; 0 leaves it out")
+	goroutines = flag.Int("goroutines", 24, "how many goroutines measure the throughput; 0 leaves it out")
 	duration   = flag.Duration("duration", 10*time.Second, "for how long their calls are counted")
 
 	started = time.Now()

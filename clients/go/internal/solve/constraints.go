@@ -80,32 +80,36 @@ func (w *worker) evaluate(sum *scalar, calldata []uint32) []uint32 {
 	return calldata[end:]
 }
 
-func (w *worker) set(wire uint32, value *scalar) { w.wires[wire], w.isSolved[wire] = *value, true }
+func (w *worker) set(wire uint32, value *scalar) { w.wires[wire], w.states[wire] = *value, solved }
 
 // solveConstraint checks a·b = c, or solves it for its one unknown wire. The calldata is its own length, the
 // three counts of terms, and the terms.
 func (w *worker) solveConstraint(_ *constraint.PackedInstruction, calldata []uint32) error {
 	const sideOfC, noSide = 2, 3
-	unknownSide, unknown := noSide, division{}
+	unknownSide, wanted := noSide, division{}
 	w.sides = [3]scalar{}
 	at := 4
 	for side := range w.sides {
 		for range calldata[1+side] {
 			coefficient, wire := calldata[at], calldata[at+1]
 			at += termWords
-			if w.isSolved[wire] {
+			if w.states[wire] == beingDivided {
+				w.finishDivisions()
+			}
+			if w.states[wire] == solved {
 				w.addTerm(&w.sides[side], coefficient, wire)
 			} else if unknownSide != noSide || coefficient == constraint.CoeffIdZero {
 				return errLeftToGnark
 			} else {
-				unknownSide, unknown.coefficient, unknown.wire = side, coefficient, wire
+				unknownSide, wanted.coefficient, wanted.wire = side, coefficient, wire
 			}
 		}
 	}
 	a, b, c := &w.sides[0], &w.sides[1], &w.sides[sideOfC]
 	if unknownSide < sideOfC && !curve.IsZero(&w.sides[1-unknownSide]) {
-		unknown.dividend, unknown.divisor, unknown.known = *c, w.sides[1-unknownSide], w.sides[unknownSide]
-		w.divisions = append(w.divisions, unknown)
+		wanted.dividend, wanted.divisor, wanted.known = *c, w.sides[1-unknownSide], w.sides[unknownSide]
+		w.divisions = append(w.divisions, wanted)
+		w.states[wanted.wire] = beingDivided
 		return nil
 	}
 	if !multiplyShort(a, a, b) && !multiplyShort(a, b, a) {
@@ -117,7 +121,7 @@ func (w *worker) solveConstraint(_ *constraint.PackedInstruction, calldata []uin
 		return errLeftToGnark
 	}
 	if unknownSide != noSide { // In 0 · x = 0, x is zero.
-		w.setTerm(unknown.coefficient, unknown.wire, a)
+		w.setTerm(wanted.coefficient, wanted.wire, a)
 	}
 	return nil
 }

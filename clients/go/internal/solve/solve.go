@@ -40,10 +40,18 @@ func (s *Solution) Release() {
 	*s = Solution{}
 }
 
+type wireState uint8
+
+const (
+	unknown      wireState = iota
+	beingDivided           // It is in a worker's batch of divisions.
+	solved
+)
+
 // memory is kept between calls, since the system takes longer to map new pages than the solver to fill them.
 type memory struct {
 	wires, plainCoefficients, longInputs []scalar
-	isSolved                             []bool
+	states                               []wireState
 	workers                              []*worker
 }
 
@@ -96,8 +104,10 @@ type run struct {
 	hints   map[solver.HintID]hint
 
 	longHint sync.Mutex // Guards longInputs.
-	failure  atomic.Pointer[error]
 }
+
+// Once these fill half of the processors, a further call keeps to one.
+var solversUnderWay atomic.Int32
 
 // step runs one instruction.
 type step func(w *worker, instruction *constraint.PackedInstruction, calldata []uint32) error
@@ -110,13 +120,20 @@ func solveHere(circuit *curve.Circuit, inputs []scalar, config *solver.Config, c
 		return nil, errLeftToGnark
 	}
 	r.memory = memories.Get().(*memory)
-	r.start(inputs, min(config.NbTasks, runtime.GOMAXPROCS(0)))
-	for _, level := range system.Levels {
-		if r.solveLevel(level); r.failure.Load() != nil {
-			return nil, *r.failure.Load()
-		}
+	workers := min(config.NbTasks, runtime.GOMAXPROCS(0))
+	defer solversUnderWay.Add(-1)
+	if others := int(solversUnderWay.Add(1)) - 1; 2*others >= max(runtime.GOMAXPROCS(0), 2) {
+		workers = 1
 	}
-	if slices.Contains(r.isSolved, false) {
+	r.start(inputs, workers)
+	solve := r.solveByLevels
+	if workers == 1 {
+		solve = r.solveInOrder
+	}
+	if err := solve(); err != nil {
+		return nil, err
+	}
+	if slices.Contains(r.states, unknown) {
 		return nil, errLeftToGnark
 	}
 	for _, w := range r.workers {
@@ -144,11 +161,11 @@ func stepsOf(system *constraint.System) (steps []step) {
 
 func (r *run) start(inputs []scalar, workers int) {
 	circuit := r.circuit
-	r.wires, r.isSolved = resizedLarge(r.wires, circuit.Wires()), resizedLarge(r.isSolved, circuit.Wires())
-	clear(r.isSolved)
+	r.wires, r.states = resizedLarge(r.wires, circuit.Wires()), resizedLarge(r.states, circuit.Wires())
+	clear(r.states)
 	r.wires[0] = curve.One
 	for i := range 1 + len(inputs) {
-		r.isSolved[i] = true
+		r.states[i] = solved
 	}
 	circuit.ToPlain(r.wires[1:], inputs)
 	r.plainCoefficients = resizedLarge(r.plainCoefficients, len(circuit.Coefficients))
@@ -163,23 +180,49 @@ func (r *run) start(inputs []scalar, workers int) {
 	}
 }
 
-// The instructions of a level do not depend on one another. A task has enough of them to repay waking a
-// processor, and few enough that its divisions stay in the cache.
-func (r *run) solveLevel(level []uint32) {
-	const leastInTask, mostInTask = 32, 2048
-	system := r.circuit.System
-	grain := min(max(len(level)/(2*len(r.workers)), leastInTask), mostInTask)
-	parallel.RangesOn(len(r.workers), len(level), grain, func(number, begin, end int) {
-		w := r.workers[number]
-		for _, index := range level[begin:end] {
-			instruction := &system.Instructions[index]
-			if err := r.steps[instruction.BlueprintID](w, instruction, system.CallData[instruction.StartCallData:]); err != nil {
-				r.fail(err)
-				return
-			}
+// mostDivisions in a batch stay in the cache.
+const mostDivisions = 2048
+
+// solveInOrder takes the instructions as the compiler wrote them. That needs less of a processor than the levels do,
+// since most wires are read soon after they are written.
+func (r *run) solveInOrder() error {
+	w, system := r.workers[0], r.circuit.System
+	for i := range system.Instructions {
+		instruction := &system.Instructions[i]
+		if _, isConstraint := system.Blueprints[instruction.BlueprintID].(*constraint.BlueprintGenericR1C); !isConstraint || len(w.divisions) == mostDivisions {
+			w.finishDivisions()
 		}
-		w.finishDivisions()
-	})
+		if err := r.steps[instruction.BlueprintID](w, instruction, system.CallData[instruction.StartCallData:]); err != nil {
+			return err
+		}
+	}
+	w.finishDivisions()
+	return nil
 }
 
-func (r *run) fail(err error) { r.failure.CompareAndSwap(nil, &err) }
+// solveByLevels shares out each level, whose instructions do not depend on one another. A task has enough of them
+// to repay waking a processor.
+func (r *run) solveByLevels() error {
+	const leastInTask = 32
+	system := r.circuit.System
+	var failure atomic.Pointer[error]
+	for _, level := range system.Levels {
+		grain := min(max(len(level)/(2*len(r.workers)), leastInTask), mostDivisions)
+		parallel.RangesOn(len(r.workers), len(level), grain, func(number, begin, end int) {
+			w := r.workers[number]
+			for _, index := range level[begin:end] {
+				instruction := &system.Instructions[index]
+				if err := r.steps[instruction.BlueprintID](w, instruction, system.CallData[instruction.StartCallData:]); err != nil {
+					first := err
+					failure.CompareAndSwap(nil, &first)
+					return
+				}
+			}
+			w.finishDivisions()
+		})
+		if err := failure.Load(); err != nil {
+			return *err
+		}
+	}
+	return nil
+}

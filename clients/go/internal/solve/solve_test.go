@@ -3,6 +3,7 @@ package solve
 import (
 	"errors"
 	"math/big"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -126,6 +127,7 @@ func requireGnarksWires(t *testing.T, circuit *curve.Circuit, values frontend.Ci
 }
 
 func TestTheWiresAreGnarks(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4))
 	for _, id := range testcircuit.Curves {
 		for _, checks := range []int{3, 2000} {
 			circuit := viewOf(id, &gadgets{Checks: checks})
