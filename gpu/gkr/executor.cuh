@@ -74,8 +74,11 @@ class CardExecutor {
   void round(const Step& step) {
     using Sums = typename Step::template Sums<>;
     const std::size_t most = blocks_for(step.items());
-    const std::size_t blocks = std::min({most, std::max<std::size_t>(512, most * step.gates_in_item() / 8),
-                                         std::size_t{1} << tuning_.log_round_blocks});
+    std::size_t blocks = std::min({most, std::max<std::size_t>(512, most * step.gates_in_item() / 8),
+                                   std::size_t{1} << tuning_.log_round_blocks});
+    // BN254's blocks run so long that a last wave which is partly empty costs 1%.
+    const std::size_t whole_waves = commitment::card::looping_blocks(*queue_, step.items());
+    if (has_long_product<F> && blocks > whole_waves) blocks -= blocks % whole_waves;
     launch(*queue_, round_kernel<Step, Sums>, {blocks}, step, reinterpret_cast<Sums*>(block_sums_));
   }
 

@@ -172,10 +172,18 @@ __global__ void __launch_bounds__(block_threads) collapse_kernel(Step step) {
   collapse_rows(step, ThreadGroup::grid());
 }
 
+/// Told that only two blocks need fit a multiprocessor, nvcc gives BN254's rounds more registers, and they
+/// are 4% faster. Zero leaves the choice to it.
+template <class Step>
+inline constexpr int resident_round_blocks = 0;
+template <bool Folds>
+inline constexpr int resident_round_blocks<Round<Bn254Fr, 2, Folds>> = 2;
+
 /// One sumcheck round. A round that stores must have at least 32 items. The block that finishes last adds up
 /// all blocks' sums and draws the challenge, so the host can queue the next round before this one has run.
 template <class Step, class Sums>
-__global__ void __launch_bounds__(block_threads) round_kernel(Step step, Sums* of_block) {
+__global__ void __launch_bounds__(block_threads, resident_round_blocks<Step>)
+    round_kernel(Step step, Sums* of_block) {
   __shared__ bool is_last;
   Sums sums = sum_block(sum_items<WarpLanes>(step, ThreadGroup::grid()));
   if (threadIdx.x == 0) {
