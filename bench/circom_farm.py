@@ -79,10 +79,14 @@ def measure(program: Path, arguments: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("key", type=Path, help="the circuit's .zkey")
     parser.add_argument("wasm", type=Path, help="its witness program")
-    parser.add_argument("--beside", type=Path, help="another release's program, timed first on a third as many")
+    parser.add_argument(
+        "--beside", type=Path, help="another release's program, timed first on a third as many"
+    )
     parser.add_argument("--device", default="cuda")
     parser.add_argument("--proofs", type=int, default=192, help="how many are timed in a batch")
     parser.add_argument("--port", type=int, default=17450)

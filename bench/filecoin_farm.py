@@ -269,7 +269,10 @@ def main() -> None:
             bytes=max(key.stat().st_size for key in keys.iterdir()),
         )
         curio = Curio(folder, address)
-        with daemon(configs, "coordinator"), daemon(configs, "worker", "--device", arguments.device) as worker:
+        with (
+            daemon(configs, "coordinator"),
+            daemon(configs, "worker", "--device", arguments.device) as worker,
+        ):
             measure(arguments, curio, winning, worker)
         report("verified by filecoin-proofs", proofs=curio.verify_all())
 

@@ -28,10 +28,14 @@ def time_partitions(curio: Curio, requests: list[Request], proved_before: int) -
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("circuit", help="such as porep-32g")
     parser.add_argument("--device", default="cuda")
-    parser.add_argument("--gpu-memory", nargs="+", default=["all"], help="caps to try, such as all 24GiB 16GiB")
+    parser.add_argument(
+        "--gpu-memory", nargs="+", default=["all"], help="caps to try, such as all 24GiB 16GiB"
+    )
     parser.add_argument("--requests", type=int, default=2, help="in each timed run")
     parser.add_argument("--port", type=int, default=17440)
     arguments = parser.parse_args()
@@ -39,7 +43,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder, start = Path(name), time.monotonic()
         configs, address = configure(folder, arguments.port, "200GiB")
-        manifest = make_key(circuit, folder / "keys", arguments.device, folder / "worker/prepared", sparse=True)
+        manifest = make_key(
+            circuit, folder / "keys", arguments.device, folder / "worker/prepared", sparse=True
+        )
         (folder / "keys/manifest.json").write_text(json.dumps(manifest))
         report("key", seconds=round(time.monotonic() - start, 1))
         curio = Curio(folder, address)
@@ -52,7 +58,9 @@ def main() -> None:
                 with ThreadPoolExecutor() as pool:
                     loading = pool.submit(curio.preload, circuit)
                     runs = {
-                        content: pool.map(curio.generate, [circuit] * arguments.requests, [content] * arguments.requests)
+                        content: pool.map(
+                            curio.generate, [circuit] * arguments.requests, [content] * arguments.requests
+                        )
                         for content in contents
                     }
                     loading.result()

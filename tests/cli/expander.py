@@ -70,7 +70,11 @@ def sample_circuit(path, modulus=M31, coefficient=3):
     """With f(x, y) = 3xy + x^5 + y + 7, it asserts that f(a, b) is the public input, and gives f(c, d)^2."""
     segments = [
         Segment(
-            2, 1, mul=[(0, 1, 0, coefficient % modulus)], const=[(0, 7 % modulus)], custom=[(12345, 0, 0, 1), (12346, 1, 0, 1)]
+            2,
+            1,
+            mul=[(0, 1, 0, coefficient % modulus)],
+            const=[(0, 7 % modulus)],
+            custom=[(12345, 0, 0, 1), (12346, 1, 0, 1)],
         ),
         Segment(4, 2, children=[(0, [(0, 0), (2, 1)])]),
         Segment(4, 4, children=[(1, [(0, 2)])], const=[(0, Public(0))]),
@@ -98,7 +102,9 @@ def lookup_circuit(path, table, modulus=M31):
     equals that of count / (a - entry). The fractions are added in pairs, so nothing is divided."""
     size, minus = len(table), modulus - 1
     fractions = 2 * size
-    relay = Segment(fractions, 2 * fractions, add=[(i, i, 1) for i in range(fractions)], const=[(fractions, RANDOM)])
+    relay = Segment(
+        fractions, 2 * fractions, add=[(i, i, 1) for i in range(fractions)], const=[(fractions, RANDOM)]
+    )
 
     # Fraction i has its numerator on wire 2i, and its denominator on the next.
     terms = Segment(2 * fractions, 2 * fractions, add=[(fractions, 2 * i + 1, 1) for i in range(fractions)])
@@ -108,5 +114,7 @@ def lookup_circuit(path, table, modulus=M31):
     segments = [relay, terms, Segment(4, 2, mul=[(0, 3, 0, 1), (2, 1, 0, 1), (1, 3, 1, 1)])]
     while fractions > 1:
         fractions //= 2
-        segments.append(Segment(4 * fractions, 2 * fractions, [(2, [(4 * i, 2 * i) for i in range(fractions)])]))
+        segments.append(
+            Segment(4 * fractions, 2 * fractions, [(2, [(4 * i, 2 * i) for i in range(fractions)])])
+        )
     return write_circuit(path, segments, [0, 1, *range(3, len(segments))], modulus, outputs=2, zeros=1)

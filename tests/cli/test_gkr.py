@@ -69,7 +69,9 @@ def test_nested_segments_public_inputs_and_every_gate_give_the_right_outputs(tmp
     files = circuit, write_witness(tmp_path / "witness", instances, modulus, 1), tmp_path / "proof"
     succeeds(prove(*files, *flags, "--public", tmp_path / "public"))
     for inputs in files[1], tmp_path / "public":
-        assert "valid" in succeeds(verify(circuit, inputs, files[2], "--outputs", tmp_path / "outputs")).stdout
+        assert (
+            "valid" in succeeds(verify(circuit, inputs, files[2], "--outputs", tmp_path / "outputs")).stdout
+        )
         assert (tmp_path / "outputs").read_text().splitlines() == outputs
         (tmp_path / "outputs").unlink()
 
@@ -230,7 +232,9 @@ def test_a_damaged_circuit_neither_crashes_the_verifier_nor_verifies(sample):
 
 
 @pytest.mark.parametrize("name", ["tiny_m31", "tiny_bn254", "keccak_gf2", "poseidon_m31"])
-def test_a_published_circuit_has_the_cpus_proof_which_verifies_from_its_public_file(published, tmp_path, name):
+def test_a_published_circuit_has_the_cpus_proof_which_verifies_from_its_public_file(
+    published, tmp_path, name
+):
     circuit, witness = published / f"{name}.circuit", published / f"{name}.witness"
     if not witness.exists():
         witness = write_poseidon_witness(circuit, tmp_path / "witness", 3)

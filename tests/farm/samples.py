@@ -92,7 +92,11 @@ def make_gkr(folder):
 
 def make_hash_proof(sample):
     (sample / "abc").write_text("abc")
-    succeeds(proofmill("hash", "prove", "digest", "sha256", sample / "abc", sample / "abc.proof", "--device", "cpu"))
+    succeeds(
+        proofmill(
+            "hash", "prove", "digest", "sha256", sample / "abc", sample / "abc.proof", "--device", "cpu"
+        )
+    )
 
 
 def run_farm(farm, sample):

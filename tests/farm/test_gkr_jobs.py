@@ -3,7 +3,17 @@
 import os
 
 import pytest
-from expander import BN254, GF2, M31, RANDOM, Segment, sample_circuit, sample_instances, write_circuit, write_witness
+from expander import (
+    BN254,
+    GF2,
+    M31,
+    RANDOM,
+    Segment,
+    sample_circuit,
+    sample_instances,
+    write_circuit,
+    write_witness,
+)
 from tools import BUILD, fails, proofmill, succeeds
 
 
@@ -12,7 +22,9 @@ def farm(unstarted):
     return unstarted.start()
 
 
-@pytest.mark.parametrize(("modulus", "count"), [(M31, 300_000), (BN254, 50), (GF2, 50)], ids=["m31", "bn254", "gf2"])
+@pytest.mark.parametrize(
+    ("modulus", "count"), [(M31, 300_000), (BN254, 50), (GF2, 50)], ids=["m31", "bn254", "gf2"]
+)
 def test_a_witness_comes_back_as_one_proof_that_gkr_verify_accepts(farm, tmp_path, modulus, count):
     farm.worker("a", memory="256MiB")
     circuit = sample_circuit(tmp_path / "circuit", modulus)
@@ -24,7 +36,11 @@ def test_a_witness_comes_back_as_one_proof_that_gkr_verify_accepts(farm, tmp_pat
     succeeds(result)
     assert (farm.ask("jobs", job)["done"] > 1) == (count > 50)
     for inputs in witness, out / "0/public.gkr":
-        succeeds(proofmill("gkr", "verify", circuit, inputs, out / "0/proof.gkr", "--outputs", tmp_path / "outputs"))
+        succeeds(
+            proofmill(
+                "gkr", "verify", circuit, inputs, out / "0/proof.gkr", "--outputs", tmp_path / "outputs"
+            )
+        )
         assert (tmp_path / "outputs").read_text().splitlines() == outputs
 
 
@@ -74,7 +90,11 @@ def test_bad_requests_fail_with_their_cause_and_blame_nobody(farm, tmp_path):
     loop = write_circuit(tmp_path / "loop", [Segment(1, 1, children=[(0, [(0, 0)])])], [0])
     fails(farm.run("circuit", "add", "loop", loop), 2, "contains itself")
     squares = [Segment(1, 1, const=[(0, RANDOM)]), Segment(1, 1, mul=[(0, 0, 0, 1)])]
-    fails(farm.run("circuit", "add", "weak", write_circuit(tmp_path / "weak", squares, [0] + [1] * 23)), 2, "100 bits")
+    fails(
+        farm.run("circuit", "add", "weak", write_circuit(tmp_path / "weak", squares, [0] + [1] * 23)),
+        2,
+        "100 bits",
+    )
 
     instances = sample_instances(9)[0]
     instances[7][4] += 1
@@ -93,12 +113,16 @@ def test_in_an_upgrade_a_worker_of_the_first_release_gets_no_layered_circuit(uns
     farm, old = unstarted, os.environ["PROOFMILL_RELEASE_0_1_0"]
     farm.program = old
     farm.start().ask("circuit", "add", "sample", sample_circuit(tmp_path / "circuit"))
-    farm.spawn("old", old, "worker", "--config", farm.worker_config("old"), "--name", "old", "--device", "cpu")
+    farm.spawn(
+        "old", old, "worker", "--config", farm.worker_config("old"), "--name", "old", "--device", "cpu"
+    )
     farm.until_state("old", "ready")
     farm.coordinator.stop(patience=60)
     farm.program = BUILD / "proofmill"
     farm.start().add().until_state("old", "ready")
-    job = farm.submit([write_witness(tmp_path / "witness", sample_instances(9)[0], publics=1)], circuit="sample")
+    job = farm.submit(
+        [write_witness(tmp_path / "witness", sample_instances(9)[0], publics=1)], circuit="sample"
+    )
     farm.proves(farm.witnesses(2))
     assert farm.ask("jobs", job)["state"] == "queued"
     farm.worker("new")

@@ -36,7 +36,9 @@ def run_go_tests(**variables):
 
 
 def test_the_go_packages_solver_gives_gnarks_wires():
-    succeeds(run("go", "test", "-vet=off", "./internal/solve", cwd=MODULE, env=go_environment(), timeout=1800))
+    succeeds(
+        run("go", "test", "-vet=off", "./internal/solve", cwd=MODULE, env=go_environment(), timeout=1800)
+    )
 
 
 def test_the_go_package_on_this_host():

@@ -183,10 +183,15 @@ def test_a_worker_reads_its_sparse_key(farm, sample):
 def test_a_gkr_proof_of_version_1_is_recomputed_from_the_whole_witness_and_from_nothing_less(tmp_path, name):
     circuit, witness, proof = (FIRST / f"gkr/{name}.{ending}" for ending in ("circuit", "witness", "proof"))
     outputs, public = tmp_path / "outputs", tmp_path / "public"
-    assert "recomputed" in succeeds(proofmill("gkr", "verify", circuit, witness, proof, "--outputs", outputs)).stdout
+    assert (
+        "recomputed"
+        in succeeds(proofmill("gkr", "verify", circuit, witness, proof, "--outputs", outputs)).stdout
+    )
     square = (3 * 5 * 1 + 5**5 + 1 + 7) ** 2  # The sample circuit's output for c = 5 and d = 1.
     assert outputs.read_text().splitlines()[1] == (f"0 {square},0,0" if name == "m31" else f"0 {square}")
-    succeeds(proofmill("gkr", "prove", circuit, witness, tmp_path / "new", "--public", public, "--device", "cpu"))
+    succeeds(
+        proofmill("gkr", "prove", circuit, witness, tmp_path / "new", "--public", public, "--device", "cpu")
+    )
     fails(proofmill("gkr", "verify", circuit, public, proof), 2, "0.1.0", "whole witness")
 
     changed = bytearray(proof.read_bytes())
@@ -213,7 +218,11 @@ def test_succinct_proofs_verify(sample):
     for name in ("m31", "bn254", "gf2"):
         files = (sample / f"gkr/{name}.{ending}" for ending in ("circuit", "public", "proof"))
         succeeds(proofmill("gkr", "verify", *files))
-    succeeds(proofmill("hash", "verify", "digest", "sha256", hashlib.sha256(b"abc").hexdigest(), sample / "abc.proof"))
+    succeeds(
+        proofmill(
+            "hash", "verify", "digest", "sha256", hashlib.sha256(b"abc").hexdigest(), sample / "abc.proof"
+        )
+    )
 
 
 @each_sample

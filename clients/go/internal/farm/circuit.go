@@ -97,7 +97,7 @@ func (c *Circuit) Prove(solved *format.Request) (proof []byte, _ time.Duration, 
 		}
 	}
 	if hasCode(err, "unsatisfied_witness") {
-		// gnark's solver has checked every constraint, so the witness is not at fault.
+		// The solver has checked every constraint, so the witness is not at fault.
 		return nil, 0, &Error{
 			Code:  "unsatisfied_witness",
 			Cause: "the farm found that the proof is not valid",
