@@ -107,7 +107,7 @@ class Curio:
         self.call("PreloadSRS", wire.Circuit(circuit_id=circuit).SerializeToString())
 
     def generate(self, circuit: str, content: str = "") -> Request:
-        """Generates a request. Unless `content` says otherwise, every second PoRep is of a sector without data."""
+        """Generates a request. By default, every second PoRep is of a sector without data."""
         sector = next(self.sectors)
         text = tool("request", circuit, sector, content or ("data" if sector % 2 else "empty"))
         path = self.folder / f"{circuit}-{sector}.json"

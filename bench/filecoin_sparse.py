@@ -1,7 +1,8 @@
 """Times a partition with a key's sparse form, through a real coordinator and worker, called over gRPC.
 
-It derives the sparse form of a key from a seed, once. Then it starts a worker for each cap on the card's memory,
-and proves generated sectors that are not among the reference's samples. Filecoin's verifier judges every proof.
+It derives the sparse form of a key from a seed, once. Then it starts a worker for each cap on the card's
+memory, and proves generated sectors that are not among the reference's samples. Filecoin's verifier judges
+every proof.
 
 It needs what filecoin_farm.py needs.
 """

@@ -34,7 +34,7 @@ void prove_layered(const ProveArguments& arguments) {
       gkr::read_expander_witness(witness_file.bytes(), arguments.witness, *circuit);
   proof_file.write(prove_and_verify(circuit, instances, arguments, progress));
   if (public_file) {
-    public_file->write(gkr::make_public_file(*circuit, {&instances, 1}));
+    public_file->write(gkr::make_public_file(*circuit, instances));
     proof_file.sync();
     public_file->commit();
   }

@@ -39,7 +39,9 @@ double security_bits(const Circuit& circuit, std::uint64_t instances) {
 }
 
 void require_sound(const Circuit& circuit, const std::string& name) {
-  const std::uint32_t most = std::uint32_t{1} << std::min(challenge_bits(circuit.field) - required_security_bits, log_max_known_degree);
+  const std::uint32_t most = std::uint32_t{1}
+                             << std::min(challenge_bits(circuit.field) - required_security_bits,
+                                         log_max_known_degree);
   if (circuit.random_degree <= most) return;
   throw bad_input(
       fmt::format("the outputs of {} may have a degree of {} or more in its random coefficients, and proofs "

@@ -95,9 +95,7 @@ class LayeredCircuit final : public OpenCircuit {
     }
     const std::span<const std::byte> bytes = file.bytes().subspan(input.offset, input.size);
     const Instances instances = read_expander_witness(bytes, input.name, *circuit_);
-    const std::uint32_t each = partition_instances(input.name, instances, capacity);
-    const auto offset = static_cast<std::uint64_t>(instances.bytes.data() - file.bytes().data());
-    return {cut(input.name, instances, each, offset), {blob}, make_public_file(*circuit_, {&instances, 1})};
+    return cut(input.name, instances, blob, file, capacity);
   }
 
   /// A job of release 0.1.0 has no public file, and its results are proofs of version 1.
@@ -107,15 +105,19 @@ class LayeredCircuit final : public OpenCircuit {
 
   [[nodiscard]] Split convert_stored(const Split& stored, BlobStore& /*store*/) const override {
     prepare();
-    if (stored.blobs.size() != 1 || !stored.blobs.front()) throw bad_input("its witness is gone");
+    if (stored.blobs.size() != 1 || !stored.blobs.front() || stored.inputs.empty())
+      throw bad_input("its witness is gone");
     const InputFile file(stored.blobs.front()->path());
-    std::vector<Instances> runs;
-    for (const Input& input : stored.inputs) {
-      if (input.offset + input.size > file.bytes().size()) throw bad_input("its witness is cut short");
-      runs.push_back(instances_of(*circuit_, read_struct<PartitionHeader>(input.detail),
-                                  file.bytes().subspan(input.offset, input.size)));
-    }
-    return {stored.inputs, stored.blobs, make_public_file(*circuit_, runs)};
+    const Input& first = stored.inputs.front();
+    const Input& last = stored.inputs.back();
+    if (last.offset + last.size > file.bytes().size()) throw bad_input("its witness is cut short");
+    // That release's header ended before the share of the output.
+    const auto [start, count, private_values] = read_struct<std::array<std::uint64_t, 3>>(last.detail);
+    const Instances instances =
+        instances_of(*circuit_, {0, start + count, private_values},
+                     file.bytes().subspan(first.offset, last.offset + last.size - first.offset));
+    return cut(first.name.substr(0, first.name.rfind(", instances ")), instances, stored.blobs.front(), file,
+               {});
   }
 
   [[nodiscard]] Expectation expect(const Input& input, const BlobHold& blob) const override {
@@ -129,8 +131,7 @@ class LayeredCircuit final : public OpenCircuit {
 
  private:
   /// How many instances a partition gets: as many as the smallest device proves at once, or fewer if that
-  /// would leave devices idle. Throws if
-  /// the proofs would be too large to bring back.
+  /// would leave devices idle. Throws if even one instance's proof would be too large to bring back.
   [[nodiscard]] std::uint32_t partition_instances(const std::string& name, const Instances& instances,
                                                   const FarmCapacity& capacity) const {
     const auto fitting = [&](std::uint64_t memory) {
@@ -151,19 +152,31 @@ class LayeredCircuit final : public OpenCircuit {
                       format_bytes(bytes), format_bytes(max_proof_bytes)),
           "prove it with `proofmill gkr prove`");
     }
-    const std::uint64_t bytes = max_file_bytes(*circuit_, instances.count, each) +
-                                public_file_bytes(*circuit_, instances.count) +
-                                (instances.count / each + 32) * proof_header_bytes;
-    if (bytes > max_joined_bytes) throw too_much_output(name, bytes);
     return each;
   }
 
-  /// Makes an input of each run of `each` instances. They start at `offset` in the job's only blob.
-  static std::vector<Input> cut(const std::string& name, const Instances& instances, std::uint32_t each,
-                                std::uint64_t offset) {
+  /// Makes an input of each partition. The instances lie in `file`, which is the job's only blob. Each
+  /// partition may use the bytes that its proof needs as one part, and an equal share of those that the job's
+  /// output has to spare.
+  [[nodiscard]] Split cut(const std::string& name, const Instances& instances, const BlobHold& blob,
+                          const InputFile& file, const FarmCapacity& capacity) const {
+    const std::uint32_t each = partition_instances(name, instances, capacity);
+    const std::uint64_t most_partitions = instances.count / each + std::bit_width(each);
+    const std::uint64_t bytes = max_file_bytes(*circuit_, instances.count, each) +
+                                public_file_bytes(*circuit_, instances.count) +
+                                most_partitions * proof_header_bytes;
+    if (bytes > max_joined_bytes) throw too_much_output(name, bytes);
+    std::vector<std::uint64_t> counts;
+    for (std::uint64_t left = instances.count; left > 0; left -= counts.back())
+      counts.push_back(next_part_instances(left, each));
+    const std::uint64_t spare = (max_joined_bytes - bytes) / counts.size();
+
+    auto offset = static_cast<std::uint64_t>(instances.bytes.data() - file.bytes().data());
     std::vector<Input> inputs;
-    for (std::uint64_t first = 0; first < instances.count;) {
-      const Instances own = instances.slice(first, next_part_instances(instances.count - first, each));
+    for (std::uint64_t first = 0; const std::uint64_t count : counts) {
+      const Instances own = instances.slice(first, count);
+      const std::uint64_t share =
+          std::min<std::uint64_t>(max_file_bytes(*circuit_, count, each) + spare, max_proof_bytes);
       const std::string range = fmt::format(", instances {} to {}", first, first + own.count - 1);
       inputs.push_back({.kind = Input::Kind::raw,
                         .place = static_cast<std::uint32_t>(inputs.size()),
@@ -171,11 +184,11 @@ class LayeredCircuit final : public OpenCircuit {
                         .size = own.bytes.size(),
                         .digest = proofmill::sha256(own.bytes),
                         .name = name.size() + range.size() <= max_input_name_bytes ? name + range : name,
-                        .detail = bytes_of(PartitionHeader{first, own.count, own.private_values})});
+                        .detail = bytes_of(PartitionHeader{first, own.count, own.private_values, share})});
       offset += own.bytes.size();
       first += own.count;
     }
-    return inputs;
+    return {std::move(inputs), {blob}, make_public_file(*circuit_, instances)};
   }
 
   SharedCircuit circuit_;

@@ -98,8 +98,9 @@ def sample_instances(count, modulus=M31):
 
 def lookup_circuit(path, table, modulus=M31):
     """LogUp, in the form that Expander's compiler gives it. An instance has as many queries as the table has
-    entries, and then how often each entry is queried. With a random a, it asserts that the sum of 1 / (a - query)
-    equals that of count / (a - entry). The fractions are added in pairs, so nothing is divided."""
+    entries, and then how often each entry is queried. With a random a, it asserts that the sum of
+    1 / (a - query) equals that of count / (a - entry).
+    The fractions are added in pairs, so nothing is divided."""
     size, minus = len(table), modulus - 1
     fractions = 2 * size
     relay = Segment(

@@ -14,7 +14,7 @@ FIFTH_POWER = 12345
 
 
 def read_layers(path):
-    """Each layer as its count of outputs and its gates. A gate is its factors, its output and its coefficient."""
+    """Each layer's count of outputs and its gates. A gate is its factors, output and coefficient."""
     file = io.BytesIO(path.read_bytes()[8:])
 
     def number(size=8):
@@ -54,7 +54,7 @@ def read_layers(path):
 
 
 def values_before_randomness(layers, privates, modulus):
-    """The inputs of the first layer that has a random coefficient. The layers before it read no public input."""
+    """The inputs of the first layer with a random coefficient. No earlier layer may read a public input."""
     values = dict(enumerate(privates))
     for _, gates in layers:
         if any(coefficient == RANDOM for _, _, coefficient in gates):
@@ -70,7 +70,7 @@ def values_before_randomness(layers, privates, modulus):
 
 
 def write_poseidon_witness(circuit, path, count):
-    """An instance has 120 states of 16 values, then a value for each that the circuit subtracts from its hash."""
+    """An instance has 120 states of 16 values, and then the value that each must hash to."""
     layers, chance, instances = read_layers(circuit), random.Random(120), []
     for _ in range(count):
         states = [chance.randrange(M31) for _ in range(1920)]

@@ -49,8 +49,8 @@ CONTROL = [
     "(i64.load (i32.add (i32.or (local.get $a) (i32.const -8)) (i32.const 80)))",
     "(i64.extend_i32_u (i32.add (i32.mul (i32.const 1) (i32.add (local.get $a) (i32.const 7)))"
     " (i32.mul (i32.sub (local.get $b) (i32.const 3)) (i32.const -40))))",
-    "(i64.mul (i64.add (i64.add (local.get $x) (i64.const -5)) (i64.add (local.get $y) (i64.const 0x1234567890)))"
-    " (i64.const 0x9876543211))",
+    "(i64.mul (i64.add (i64.add (local.get $x) (i64.const -5))"
+    " (i64.add (local.get $y) (i64.const 0x1234567890))) (i64.const 0x9876543211))",
     "(local.get $x) (i64.mul (local.get $y) (local.get $y)) (block (local.set $x (i64.const 1))) (i64.sub)",
 ]
 

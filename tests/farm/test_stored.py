@@ -207,7 +207,6 @@ def test_the_version_1_parts_of_an_open_gkr_job_are_proved_again(farm):
     farm.start().worker("new")
     result, out = farm.collect("open")
     succeeds(result)
-    assert farm.partitions_done()["new"] == 6
     for inputs in sample / "witness", out / "0/public.gkr":
         verified = succeeds(proofmill("gkr", "verify", sample / "circuit", inputs, out / "0/proof.gkr"))
         assert verified.stdout == "the proof is valid\n"

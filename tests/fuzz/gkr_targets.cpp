@@ -44,7 +44,7 @@ struct Sample {
         instances(gkr::read_expander_witness(witness, stem, *circuit)),
         proof(prove(circuit, instances)) {}
 
-  [[nodiscard]] Bytes public_file() const { return gkr::make_public_file(*circuit, {&instances, 1}); }
+  [[nodiscard]] Bytes public_file() const { return gkr::make_public_file(*circuit, instances); }
 
   SharedCircuit circuit;
   Bytes witness;

@@ -4,6 +4,7 @@
 #include "proofs/gkr/cpu/prover.hpp"
 #include "proofs/gkr/fields.hpp"
 #include "proofs/gkr/inputs/input_plan.hpp"
+#include "proofs/gkr/proof/partition.hpp"
 #include "proofs/gkr/proof/proof_file.hpp"
 #include "proofs/gkr/verifier/verifier.hpp"
 #include "tests/support/random_circuit.hpp"
@@ -152,6 +153,22 @@ TEST_CASE("a GKR proof's size, without its outputs, grows no faster than the squ
            log_values / log_values;
   };
   REQUIRE(share(20) < 2 * share(15));
+}
+
+TEST_CASE("a device refuses a partition whose parts would pass its share of the job's output", "[gkr]") {
+  const RandomCircuit source({FieldId::m31, 2, 8});
+  const auto circuit = source.shared();
+  const PartitionHeader header{0, 8, source.inputs, max_file_bytes(*circuit, 8, 4)};
+  const auto partition = std::make_shared<Bytes>(sizeof header);
+  std::ranges::copy(std::as_bytes(std::span(&header, 1)), partition->begin());
+  partition->insert(partition->end(), source.witness.begin(), source.witness.end());
+  const auto prove_in_parts_of = [&](std::uint32_t instances) {
+    return make_partition_prover(make_cpu_prover(circuit), circuit, instances)
+        ->prove(RawWitness{{partition, partition->data()}, partition->size()})
+        .proof;
+  };
+  REQUIRE_FALSE(find_proof_fault(*circuit, source.instances(), prove_in_parts_of(4)));
+  REQUIRE_THROWS_WITH(prove_in_parts_of(2), Catch::Contains("its share of the job's output"));
 }
 
 TEST_CASE("parts cover the instances with little padding", "[gkr]") {

@@ -1,5 +1,8 @@
 #include "proofs/gkr/proof/partition.hpp"
 
+#include <fmt/core.h>
+
+#include "base/text.hpp"
 #include "proofs/gkr/part.hpp"
 #include "proofs/gkr/proof/proof_file.hpp"
 #include "proofs/gkr/steps/wiring.hpp"
@@ -16,8 +19,18 @@ class PartitionProver final : public Prover {
 
   Proved prove(const Witness& witness) override {
     const std::span<const std::byte> partition = std::get<RawWitness>(witness).bytes();
-    return prove_instances(*prover_, *circuit_, read_partition(*circuit_, partition), part_instances_,
-                           read_struct<PartitionHeader>(partition).first_instance);
+    const auto header = read_struct<PartitionHeader>(partition);
+    const Instances instances = read_partition(*circuit_, partition);
+    // An `environment` error fails only this attempt, so a larger node can take the partition.
+    if (const std::uint64_t bytes = max_file_bytes(*circuit_, instances.count, part_instances_);
+        bytes > header.max_proof_bytes) {
+      throw environment_error(fmt::format("this device proves {} at once, so the partition's proof would "
+                                          "take up to {}, and its share of the job's output is {}",
+                                          format_count(part_instances_, "instance"), format_bytes(bytes),
+                                          format_bytes(header.max_proof_bytes)),
+                              "give the node more memory, or submit fewer instances");
+    }
+    return prove_instances(*prover_, *circuit_, instances, part_instances_, header.first_instance);
   }
 
  private:

@@ -25,6 +25,9 @@ struct PartitionHeader {
   std::uint64_t first_instance = 0;
   std::uint64_t instances = 0;
   std::uint64_t private_values = 0;
+
+  /// The partition's share of the limit on a job's output. Each further part adds an opening to its proof.
+  std::uint64_t max_proof_bytes = 0;
 };
 
 /// Throws if the header and the values do not agree.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <cstring>
 
@@ -164,9 +165,12 @@ std::optional<std::string> find_proof_fault(const Circuit& circuit, const Instan
     return error.what();
   }
   std::vector<std::optional<std::string>> faults(parts.size());
+  std::atomic<std::size_t> faulty = parts.size();
   parallel_for(parts.size(), 1, [&](std::size_t i) {
+    if (i > faulty) return;
     faults[i] =
         find_fault(circuit, instances.slice(parts[i].first_instance, parts[i].instances), parts[i].bytes);
+    if (faults[i]) faulty = i;
   });
   for (std::size_t i = 0; i < parts.size(); ++i) {
     const std::optional<std::string>& found = faults[i];

@@ -31,13 +31,13 @@ std::uint64_t public_file_bytes(const Circuit& circuit, std::uint64_t instances)
   return sizeof(PublicHeader) + instances * instance_bytes(circuit, 0);
 }
 
-Bytes make_public_file(const Circuit& circuit, std::span<const Instances> runs) {
+Bytes make_public_file(const Circuit& circuit, const Instances& instances) {
   PublicHeader header{.field = static_cast<std::uint32_t>(circuit.field),
                       .public_values = circuit.public_inputs};
-  for (const Instances& run : runs) header.instances += run.count;
-  Bytes file(public_file_bytes(circuit, header.instances));
-  auto next = std::ranges::copy(std::as_bytes(std::span(&header, 1)), file.begin()).out;
-  for (const Instances& run : runs) next = std::ranges::copy(public_values(circuit, run), next).out;
+  header.instances = instances.count;
+  Bytes file(public_file_bytes(circuit, instances.count));
+  const auto values = std::ranges::copy(std::as_bytes(std::span(&header, 1)), file.begin()).out;
+  std::ranges::copy(public_values(circuit, instances), values);
   return file;
 }
 

@@ -17,8 +17,7 @@ namespace proofmill::gkr {
 
 [[nodiscard]] std::uint64_t public_file_bytes(const Circuit& circuit, std::uint64_t instances);
 
-/// The instances may come in several runs, which follow one another.
-[[nodiscard]] Bytes make_public_file(const Circuit& circuit, std::span<const Instances> runs);
+[[nodiscard]] Bytes make_public_file(const Circuit& circuit, const Instances& instances);
 
 /// The result points into `bytes`. Throws unless the file fits the circuit, and every value is below the
 /// modulus.

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "base/parallel.hpp"
+#include "base/random.hpp"
 #include "proofs/gkr/proof/proof_file.hpp"
 #include "proofs/gkr/steps/rows.hpp"
 #include "proofs/gkr/transcript.hpp"
@@ -12,17 +13,20 @@
 namespace proofmill::gkr {
 namespace {
 
-/// The fixed coefficients, and then the random ones as that version drew them for a part.
-template <class Base, class Value>
-std::vector<Value> old_coefficients(const Circuit& circuit, const Instances& part) {
+/// The state from which that version drew a part's random coefficients.
+Hash old_transcript(const Circuit& circuit, const Instances& part) {
   const struct {
     char protocol[16];
     Hash circuit;
     std::uint64_t instances;
     std::uint64_t private_values;
   } opening{"proofmill gkr 1", circuit.digest, part.count, part.private_values};
-  const Hash state =
-      absorbed<HostPlatform>(sha256(std::as_bytes(std::span(&opening, 1))), tree_hash(part.bytes));
+  return absorbed<HostPlatform>(sha256(std::as_bytes(std::span(&opening, 1))), tree_hash(part.bytes));
+}
+
+/// The fixed coefficients, and then the random ones.
+template <class Base, class Value>
+std::vector<Value> draw_coefficients(const Circuit& circuit, const Hash& state) {
   std::vector<Value> coefficients;
   for (const Base& fixed :
        std::span(reinterpret_cast<const Base*>(circuit.coefficients.data()), circuit.fixed_coefficients()))
@@ -80,12 +84,22 @@ std::vector<Value> evaluate_instance(const Circuit& circuit, const Instances& on
 template <class Base, class Value>
 void compare_outputs(const Circuit& circuit, const Instances& instances, const PartView& part) {
   const Instances own = instances.slice(part.first_instance, part.instances);
-  const std::vector<Value> coefficients = old_coefficients<Base, Value>(circuit, own);
+  const std::vector<Value> coefficients =
+      draw_coefficients<Base, Value>(circuit, old_transcript(circuit, own));
+  // The author of a witness could search for coefficients that hide a failed assertion, but not for these.
+  Hash secret{};
+  secure_random(std::as_writable_bytes(std::span(secret.word)));
+  const std::vector<Value> fresh = draw_coefficients<Base, Value>(circuit, secret);
+  const auto is_satisfied = [&](const std::vector<Value>& outputs) {
+    return std::ranges::all_of(std::span(outputs).first(circuit.zero_outputs), &Value::is_zero);
+  };
   const std::size_t stored_bytes = part.outputs.size() / part.instances;
   parallel_for(part.instances, (1 << 16) / (circuit.gate_count() + 1) + 1, [&](std::size_t n) {
     const std::vector<Value> outputs = evaluate_instance<Base, Value>(circuit, own.slice(n, 1), coefficients);
     const auto stored = std::as_bytes(std::span(outputs).subspan(circuit.zero_outputs));
-    if (!std::ranges::all_of(std::span(outputs).first(circuit.zero_outputs), &Value::is_zero) ||
+    if (!is_satisfied(outputs) ||
+        (circuit.random_coefficients > 0 &&
+         !is_satisfied(evaluate_instance<Base, Value>(circuit, own.slice(n, 1), fresh))) ||
         !std::ranges::equal(stored, part.outputs.subspan(n * stored_bytes, stored_bytes))) {
       throw Error(ErrorKind::rejected,
                   fmt::format("instance {} does not give its outputs", part.first_instance + n));

@@ -41,6 +41,12 @@ class PartVerifier {
     if (!inputs_.is_public_only &&
         (head_.private_values != inputs_.private_values || head_.inputs_hash != tree_hash(inputs_.bytes)))
       throw invalid_proof("it was made for other inputs");
+    if (head_.private_values > circuit_->inputs)
+      throw invalid_proof("it has more private inputs than the circuit");
+    const auto padding = outputs_.subspan(inputs_.count * (circuit_->outputs - circuit_->zero_outputs) *
+                                          circuit_->output_bytes());
+    if (std::ranges::count(padding, std::byte{}) != std::ssize(padding))
+      throw invalid_proof("its outputs' padding is not zero");
     state_ =
         initial_transcript(*circuit_, inputs_.count, tree_hash(public_values(*circuit_, inputs_)), head_);
     draw_coefficients();
