@@ -132,7 +132,7 @@ class LayeredCircuit final : public OpenCircuit {
  private:
   /// How many instances a partition gets: as many as the smallest device proves at once, or fewer if that
   /// would leave devices idle. Throws if even one instance's proof would be too large to bring back.
-  [[nodiscard]] std::uint32_t partition_instances(const std::string& name, const Instances& instances,
+  [[nodiscard]] std::uint32_t partition_instances(const Instances& instances,
                                                   const FarmCapacity& capacity) const {
     const auto fitting = [&](std::uint64_t memory) {
       return instances_that_fit(*circuit_, workspace_allowance(memory == 0 ? ~memory : memory));
@@ -160,7 +160,7 @@ class LayeredCircuit final : public OpenCircuit {
   /// output has to spare.
   [[nodiscard]] Split cut(const std::string& name, const Instances& instances, const BlobHold& blob,
                           const InputFile& file, const FarmCapacity& capacity) const {
-    const std::uint32_t each = partition_instances(name, instances, capacity);
+    const std::uint32_t each = partition_instances(instances, capacity);
     const std::uint64_t most_partitions = instances.count / each + std::bit_width(each);
     const std::uint64_t bytes = max_file_bytes(*circuit_, instances.count, each) +
                                 public_file_bytes(*circuit_, instances.count) +

@@ -159,9 +159,9 @@ TEST_CASE("a device refuses a partition whose parts would pass its share of the 
   const RandomCircuit source({FieldId::m31, 2, 8});
   const auto circuit = source.shared();
   const PartitionHeader header{0, 8, source.inputs, max_file_bytes(*circuit, 8, 4)};
-  const auto partition = std::make_shared<Bytes>(sizeof header);
+  const auto partition = std::make_shared<Bytes>(sizeof header + source.witness.size());
   std::ranges::copy(std::as_bytes(std::span(&header, 1)), partition->begin());
-  partition->insert(partition->end(), source.witness.begin(), source.witness.end());
+  std::ranges::copy(source.witness, &(*partition)[sizeof header]);
   const auto prove_in_parts_of = [&](std::uint32_t instances) {
     return make_partition_prover(make_cpu_prover(circuit), circuit, instances)
         ->prove(RawWitness{{partition, partition->data()}, partition->size()})

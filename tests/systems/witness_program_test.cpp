@@ -245,7 +245,7 @@ TEST_CASE("a program's need for memory is learnt, and an idle helper has given i
   const std::uint64_t own_peak_kib = status_of(helper, "VmHWM") - status_of(helper, "RssFile");
   CHECK(own_peak_kib > 60 * 1024);
   CHECK(input(*program, 3)->needs().working_bytes >= own_peak_kib * 1024);
-  CHECK(eventually([&] { return status_of(helper, "RssAnon") < 8 * 1024; }));
+  CHECK(test::eventually([&] { return status_of(helper, "RssAnon") < 8 * 1024; }));
 }
 
 TEST_CASE("no more helpers stay than the pool's limit", "[synthesis]") {
