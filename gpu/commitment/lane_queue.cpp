@@ -57,7 +57,8 @@ void LaneQueue::upload(void* to, std::span<const std::byte> bytes) {
 void LaneQueue::download(std::span<std::byte> to, const void* from) {
   if (to.size() > pinned_bytes && is_pinned(to.data())) {
     PM_CUDA(cudaMemcpyAsync(to.data(), from, to.size(), cudaMemcpyDeviceToHost, stream().get()));
-    return stream().wait();
+    stream().wait();
+    return;
   }
   std::byte* const pinned = lease_.lane().results.get();
   for (std::size_t done = 0; done < to.size(); done += pinned_bytes) {

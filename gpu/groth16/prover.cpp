@@ -292,7 +292,8 @@ class CudaProver final : public Prover {
       counts = queue.h_counts.at(part);
       terms = select_scalars(key_.shape().curve, h_scalars_of(queue, slice), counts, arena, streams.main);
     } else {
-      terms = {h_scalars_of(queue, slice).data(), nullptr, nullptr, nullptr, slice.points};
+      const std::span scalars = h_scalars_of(queue, slice);
+      terms = {scalars.data(), nullptr, nullptr, nullptr, slice.points};
     }
     if (counts.full + counts.ones == 0) return;
     MsmShape shape{Fr::Mod::bits, counts.full, counts.ones, {}, key_.layout().tables[group_index]};

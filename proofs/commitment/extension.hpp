@@ -32,7 +32,9 @@ struct Extension<M31Quartic> {
     if (v < 2) return v == 0 ? element.c0 : element.c1;
     return v == 2 ? element.c2 : element.c3;
   }
-  static PM_INLINE M31Quartic basis(unsigned v) { return {{v == 0}, {v == 1}, {v == 2}, {v == 3}}; }
+  static PM_INLINE M31Quartic basis(unsigned v) {
+    return {{v == 0 ? 1U : 0U}, {v == 1 ? 1U : 0U}, {v == 2 ? 1U : 0U}, {v == 3 ? 1U : 0U}};
+  }
   static PM_INLINE M31Quartic from_random_bits(const U256& bits) {
     return {M31::from_u64(bits.limb[0]), M31::from_u64(bits.limb[1]), M31::from_u64(bits.limb[2]),
             M31::from_u64(bits.limb[3])};

@@ -18,25 +18,30 @@ bool uses_coefficient_from(const Layer& layer, std::uint32_t least) {
   });
 }
 
+/// Raises each output's degree to that of its gates in `list`. With no `inputs`, every input has the degree
+/// zero.
+void raise_degrees(std::span<std::uint32_t> outputs, const GateList& list, unsigned exponent,
+                   std::span<const std::uint32_t> inputs, std::uint32_t first_random) {
+  const auto degree_of = [&](const Buffer<std::uint32_t>& column, std::uint32_t gate) -> std::uint64_t {
+    return column.empty() || inputs.empty() ? 0 : inputs[column[gate]];
+  };
+  for (std::size_t row = 0; row + 1 < list.starts.size(); ++row) {
+    for (std::uint32_t gate = list.starts[row]; gate < list.starts[row + 1]; ++gate) {
+      const bool is_random = !list.coefficients.empty() && list.coefficients[gate] >= first_random;
+      const std::uint64_t degree =
+          exponent * degree_of(list.first, gate) + degree_of(list.second, gate) + (is_random ? 1 : 0);
+      outputs[row] = static_cast<std::uint32_t>(std::clamp<std::uint64_t>(degree, outputs[row], ~0U));
+    }
+  }
+}
+
 /// Follows each wire's degree through the layers, as if no terms cancelled.
 std::uint32_t bound_random_degree(const Circuit& circuit) {
-  const std::uint32_t fixed = circuit.fixed_coefficients();
   std::vector<std::uint32_t> degrees;
   for (const Layer& layer : std::span(circuit.layers).subspan(circuit.first_random_layer)) {
     std::vector<std::uint32_t> next(std::size_t{1} << layer.log_outputs);
-    const auto degree_of = [&](const Buffer<std::uint32_t>& column, std::uint32_t gate) -> std::uint64_t {
-      return column.empty() || degrees.empty() ? 0 : degrees[column[gate]];
-    };
-    for (const GateList* list : {&layer.products, &layer.sums, &layer.powers, &layer.constants}) {
-      for (std::size_t row = 0; row + 1 < list->starts.size(); ++row) {
-        for (std::uint32_t gate = list->starts[row]; gate < list->starts[row + 1]; ++gate) {
-          const bool is_random = !list->coefficients.empty() && list->coefficients[gate] >= fixed;
-          const std::uint64_t degree = (list == &layer.powers ? 5 : 1) * degree_of(list->first, gate) +
-                                       degree_of(list->second, gate) + (is_random ? 1 : 0);
-          next[row] = static_cast<std::uint32_t>(std::clamp<std::uint64_t>(degree, next[row], ~0U));
-        }
-      }
-    }
+    for (const GateList* list : {&layer.products, &layer.sums, &layer.powers, &layer.constants})
+      raise_degrees(next, *list, list == &layer.powers ? 5 : 1, degrees, circuit.fixed_coefficients());
     degrees = std::move(next);
   }
   return degrees.empty() ? 0 : std::ranges::max(degrees);

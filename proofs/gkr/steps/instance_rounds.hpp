@@ -102,14 +102,15 @@ struct InstanceRound {
   }
 
   template <class Lanes>
-  PM_INLINE Line<Pack<Lanes, Value>> line(std::uint32_t slot, std::uint32_t instance) const {
+  [[nodiscard]] PM_INLINE Line<Pack<Lanes, Value>> line(std::uint32_t slot, std::uint32_t instance) const {
     const Level<Value> low = source.at(slot, instance);
     const auto start = Lanes::load(low);
     return {start, Lanes::load(low + (1U << log_half)) - start};
   }
 
   template <class Lanes>
-  PM_INLINE Sums<Lanes> sum_powers(std::uint32_t instance, std::uint32_t first, std::uint32_t last) const {
+  [[nodiscard]] PM_INLINE Sums<Lanes> sum_powers(std::uint32_t instance, std::uint32_t first,
+                                                 std::uint32_t last) const {
     RoundSums<Pack<Lanes, F>, 6> terms{};
     PM_NO_UNROLL
     for (std::uint32_t gate = first; gate < last; ++gate) {

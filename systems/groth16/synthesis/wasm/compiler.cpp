@@ -214,8 +214,8 @@ class Compiler final : CallSite {
 
   void close_statement() {
     if (!statement_start_) return;
-    statements_.push_back(
-        {*std::exchange(statement_start_, std::nullopt), step_, std::exchange(exits_, {}), out_.here()});
+    statements_.push_back({*statement_start_, step_, std::exchange(exits_, {}), out_.here()});
+    statement_start_.reset();
     checked_.clear();
     stored_in_rax_.reset();
   }

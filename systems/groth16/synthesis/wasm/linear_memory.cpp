@@ -40,7 +40,10 @@ bool LinearMemory::grow(std::size_t added_bytes) {
 }
 
 void LinearMemory::wipe() {
-  if (size_ < least_to_keep) return release();
+  if (size_ < least_to_keep) {
+    release();
+    return;
+  }
   std::memset(reserved_.data(), 0, size_);
   madvise(reserved_.data(), size_, MADV_FREE);
 }

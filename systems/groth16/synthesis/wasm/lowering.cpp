@@ -263,7 +263,10 @@ class Lowering {
   }
 
   void scale(const Operand& value, std::uint64_t factor, bool wide) {
-    if (factor == 1) return push(value);
+    if (factor == 1) {
+      push(value);
+      return;
+    }
     push_result({Op::mul, 0, {value.slot}, {0, factor}, wide});
     stack_.back() = folded(stack_.back().slot, value.addend * factor, wide);
   }
