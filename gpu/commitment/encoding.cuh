@@ -77,8 +77,8 @@ __device__ __forceinline__ unsigned exchange_place(unsigned in_tile) { return in
 /// A thread holds 16 elements through four layers, or 8 through three, and the block then exchanges them in
 /// shared memory.
 template <class Field>
-// NOLINTNEXTLINE(readability-function-cognitive-complexity): its loops unroll over one array of registers.
 __global__ void __launch_bounds__(block_threads, sizeof(Field) == 16 ? 2 : 1)
+    // NOLINTNEXTLINE(readability-function-cognitive-complexity): its loops unroll over an array of registers.
     ntt_pass_kernel(NttPass<Field> pass) {
   constexpr unsigned thread_bits = log_thread_elements<Field>;
   constexpr unsigned thread_elements = 1U << thread_bits;

@@ -24,8 +24,8 @@ __global__ void list_scalars(const U256* scalars, std::uint32_t size, U256 minus
   const bool is_negative = scalar == minus_one;
   const bool is_one = is_negative || scalar == U256{1};
   const bool is_full = !is_one && !scalar.is_zero();
-  const unsigned ones = __ballot_sync(0xffffffff, is_one);
-  const unsigned full = __ballot_sync(0xffffffff, is_full);
+  const unsigned ones = __ballot_sync(0xffffffff, is_one ? 1 : 0);
+  const unsigned full = __ballot_sync(0xffffffff, is_full ? 1 : 0);
   TermCounts warp{};
   if (lane_index() == 0) warp = {atomicAdd(&block.ones, __popc(ones)), atomicAdd(&block.full, __popc(full))};
   warp = {__shfl_sync(0xffffffff, warp.ones, 0), __shfl_sync(0xffffffff, warp.full, 0)};

@@ -264,7 +264,8 @@ class CudaProver final : public Prover {
   /// Waits for the card. The counts arrive at the end of the lane's results, which no MSM has reached yet.
   void count_h_scalars(QueuedProof& queue, Arena scratch) const {
     const Stream& stream = queue.lane.streams.main;
-    const std::vector<Slice>& slices = key_.groups().front().slices;
+    const auto groups = key_.groups();
+    const std::vector<Slice>& slices = groups.front().slices;
     const std::size_t bytes = slices.size() * sizeof(TermCounts);
     auto* const counts = scratch.take<TermCounts>(slices.size());
     PM_CUDA(cudaMemsetAsync(counts, 0, bytes, stream.get()));
@@ -292,8 +293,7 @@ class CudaProver final : public Prover {
       counts = queue.h_counts.at(part);
       terms = select_scalars(key_.shape().curve, h_scalars_of(queue, slice), counts, arena, streams.main);
     } else {
-      const std::span scalars = h_scalars_of(queue, slice);
-      terms = {scalars.data(), nullptr, nullptr, nullptr, slice.points};
+      terms = {h_scalars_of(queue, slice).data(), nullptr, nullptr, nullptr, slice.points};
     }
     if (counts.full + counts.ones == 0) return;
     MsmShape shape{Fr::Mod::bits, counts.full, counts.ones, {}, key_.layout().tables[group_index]};

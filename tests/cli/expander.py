@@ -90,7 +90,7 @@ def sample_instances(count, modulus=M31):
     def f(x, y):
         return (3 * x * y + x**5 + y + 7) % modulus
 
-    inputs = [[value % modulus for value in (n, -1 - n // 2, 5 * n, n * n // 3)] for n in range(count)]
+    inputs = [[value % modulus for value in (n, -1 - n, 5 * n, n * n)] for n in range(count)]
     extension = ",0,0,0" if modulus == M31 else ""
     outputs = [f"0 {f(c, d) ** 2 % modulus}{extension}" for _, _, c, d in inputs]
     return [[a, b, c, d, f(a, b)] for a, b, c, d in inputs], outputs

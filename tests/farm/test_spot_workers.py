@@ -96,7 +96,7 @@ def test_an_idle_ephemeral_worker_that_stops_waits_until_the_coordinator_knows(u
     worker.terminate()
     worker.says("stopping")
     with pytest.raises(TimeoutExpired):
-        worker.wait(1)
+        worker.wait(0.3)  # It gives up after a second.
     farm.coordinator.thaw()
     worker.ends(0)
     until(lambda: not names(farm), "the node to be forgotten")

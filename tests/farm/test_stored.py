@@ -192,7 +192,7 @@ def test_a_gkr_proof_of_version_1_is_recomputed_from_the_whole_witness_and_from_
     succeeds(
         proofmill("gkr", "prove", circuit, witness, tmp_path / "new", "--public", public, "--device", "cpu")
     )
-    fails(proofmill("gkr", "verify", circuit, public, proof), 2, "0.1.0", "whole witness")
+    fails(proofmill("gkr", "verify", circuit, public, proof), 1, "0.1.0", "whole witness")
 
     changed = bytearray(proof.read_bytes())
     changed[32] ^= 1

@@ -132,9 +132,9 @@ TEST_CASE("random coefficients come from the extension, and depend on the inputs
 }
 
 TEST_CASE("a GKR proof of inputs that take several levels of the commitment verifies", "[gkr]") {
-  const FieldId field = GENERATE(from_range(gkr_fields));
+  const auto [field, count] = GENERATE(std::pair{FieldId::m31, 400U}, std::pair{FieldId::bn254, 100U},
+                                       std::pair{FieldId::gf2, 12'000U});
   const auto circuit = std::make_shared<Circuit>(make_benchmark_layer(field, 10, 7));
-  const std::uint32_t count = field == FieldId::gf2 ? 12'000 : field == FieldId::m31 ? 400 : 100;
   REQUIRE(InputPlan(*circuit, log_part_instances(*circuit, count)).plan.levels.size() > 1);
   Bytes inputs(count * instance_bytes(*circuit, circuit->inputs));
   fill_with_elements(field, inputs, 1);
