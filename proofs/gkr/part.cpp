@@ -4,7 +4,7 @@
 #include <bit>
 
 #include "proofs/commitment/transcript.hpp"
-#include "proofs/gkr/inputs/input_plan.hpp"
+#include "proofs/gkr/input_plan.hpp"
 
 namespace proofmill::gkr {
 

@@ -7,7 +7,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "proofs/gkr/field_traits.hpp"
-#include "proofs/gkr/inputs/input_plan.hpp"
+#include "proofs/gkr/input_plan.hpp"
 #include "proofs/gkr/part.hpp"
 
 namespace proofmill::gkr {

@@ -3,7 +3,7 @@
 
 #include "proofs/gkr/cpu/prover.hpp"
 #include "proofs/gkr/fields.hpp"
-#include "proofs/gkr/inputs/input_plan.hpp"
+#include "proofs/gkr/input_plan.hpp"
 #include "proofs/gkr/proof/partition.hpp"
 #include "proofs/gkr/proof/proof_file.hpp"
 #include "proofs/gkr/verifier/verifier.hpp"

@@ -6,8 +6,8 @@
 #include "base/stopwatch.hpp"
 #include "proofs/commitment/cpu_device.hpp"
 #include "proofs/commitment/plan.hpp"
+#include "proofs/gkr/code_of.hpp"
 #include "proofs/gkr/cpu/vectors.hpp"
-#include "proofs/gkr/inputs/code_of.hpp"
 #include "proofs/gkr/prover.hpp"
 
 namespace proofmill::gkr::cpu {

@@ -3,7 +3,7 @@
 #include "proofs/commitment/cpu_device.hpp"
 #include "proofs/commitment/ligerito.hpp"
 #include "proofs/commitment/ring_switch.hpp"
-#include "proofs/gkr/inputs/code_of.hpp"
+#include "proofs/gkr/code_of.hpp"
 
 namespace proofmill::gkr {
 namespace {

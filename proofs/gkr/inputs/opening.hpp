@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "proofs/commitment/device.hpp"
-#include "proofs/gkr/inputs/input_plan.hpp"
+#include "proofs/gkr/input_plan.hpp"
 
 namespace proofmill::gkr {
 

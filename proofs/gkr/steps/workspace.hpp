@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "proofs/gkr/inputs/input_plan.hpp"
+#include "proofs/gkr/input_plan.hpp"
 #include "proofs/gkr/steps/views.hpp"
 #include "proofs/gkr/tuning.hpp"
 

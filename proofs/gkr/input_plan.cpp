@@ -1,9 +1,9 @@
-#include "proofs/gkr/inputs/input_plan.hpp"
+#include "proofs/gkr/input_plan.hpp"
 
 #include <algorithm>
 
+#include "proofs/gkr/code_of.hpp"
 #include "proofs/gkr/field_traits.hpp"
-#include "proofs/gkr/inputs/code_of.hpp"
 #include "proofs/gkr/soundness.hpp"
 
 namespace proofmill::gkr {
