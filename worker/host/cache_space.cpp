@@ -91,13 +91,16 @@ void CacheSpace::allocate(const DiskFile& file, std::uint64_t offset, std::uint6
   std::unique_lock lock(mutex_);
   while (true) {
     const fs::space_info space = fs::space(place);
-    if (space.available >= missing_bytes + margin_of(space)) break;
+    // An optional file may not have taken its space yet.
+    std::uint64_t wanted = missing_bytes + margin_of(space);
+    for (const OptionalWriter& writer : optional_writers_) wanted += writer.bytes;
+    if (space.available >= wanted) break;
     const Survey found = survey(place);
     const bool can_fit = space.available + found.idle_bytes >= missing_bytes;
     if (can_fit) evict(found, place, missing_bytes + margin_of(space));
     const std::uint64_t free = fs::space(place).available;
-    if (free >= missing_bytes + margin_of(space)) break;
-    for (std::stop_source& writer : optional_writers_) writer.request_stop();
+    if (free >= wanted) break;
+    for (OptionalWriter& writer : optional_writers_) writer.yield.request_stop();
     if (optional_writers_.empty() && free >= missing_bytes) break;
     const std::uint64_t most = free + (can_fit ? 0 : found.idle_bytes) + found.kept_bytes;
     if (optional_writers_.empty() && most < missing_bytes) {
@@ -131,7 +134,7 @@ CacheSpace::Hold CacheSpace::make_optional_room(const fs::path& folder, std::uin
   if (const std::uint64_t free = fs::space(folder).available; free < wanted || !waiting_.empty())
     throw environment_error(
         fmt::format("it takes {}, and the disk has {} free", format_bytes(bytes), format_bytes(free)));
-  return add_until_released(optional_writers_, std::move(yield));
+  return add_until_released(optional_writers_, {std::move(yield), bytes});
 }
 
 }  // namespace proofmill

@@ -46,6 +46,11 @@ class CacheSpace {
     std::string ending;
   };
 
+  struct OptionalWriter {
+    std::stop_source yield;
+    std::uint64_t bytes;
+  };
+
   struct Survey {
     std::vector<std::pair<std::filesystem::file_time_type, std::filesystem::path>> idle;  ///< Oldest first.
     std::uint64_t idle_bytes = 0;
@@ -63,7 +68,7 @@ class CacheSpace {
   std::uint64_t releases_ = 0;
   std::list<Cache> caches_;
   std::list<std::filesystem::path> kept_, waiting_;
-  std::list<std::stop_source> optional_writers_;
+  std::list<OptionalWriter> optional_writers_;
 };
 
 }  // namespace proofmill
