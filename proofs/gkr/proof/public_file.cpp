@@ -43,6 +43,7 @@ Bytes make_public_file(const Circuit& circuit, const Instances& instances) {
 
 Instances read_public_file(std::span<const std::byte> bytes, const std::string& name,
                            const Circuit& circuit) {
+  if (!is_public_file(bytes)) throw bad_input(name + " is not a file of public inputs");
   PublicHeader header;
   if (bytes.size() < sizeof header) throw bad_input(name + " is cut short");
   std::memcpy(static_cast<void*>(&header), bytes.data(), sizeof header);
