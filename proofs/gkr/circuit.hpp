@@ -103,8 +103,9 @@ struct Instances {
   std::span<const std::byte> bytes;
   std::uint64_t count = 0;
   std::uint32_t private_values = 0;
-  bool is_public_only =
-      false;  ///< They are from a public file, so their private values are unknown, not zeros.
+
+  /// They are from a public file, so their private values are unknown, not zeros.
+  bool is_public_only = false;
 
   [[nodiscard]] Instances slice(std::uint64_t first, std::uint64_t taken) const {
     const std::size_t each = bytes.size() / count;

@@ -4,8 +4,7 @@
 //
 //   - a PartHead;
 //   - the instances' outputs, encoded as in a witness file and without those that must be zero, and then
-//   zeros up
-//     to a multiple of four bytes;
+//     zeros up to a multiple of four bytes;
 //   - the prover's messages, from the last layer to the first;
 //   - the opening of the commitment to the inputs, whose length varies.
 

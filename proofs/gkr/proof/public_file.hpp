@@ -3,8 +3,7 @@
 // A public file holds the instances' public inputs alone. Numbers are little-endian.
 //
 //   header   the 8 bytes PMILLPUB; the version, 1, and the FieldId, in 4 bytes each; the count of instances,
-//   and of
-//            public values in each, in 8 bytes each
+//            and of public values in each, in 8 bytes each
 //   values   each instance's, encoded as in a witness file
 
 #include <string>
