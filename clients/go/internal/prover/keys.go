@@ -37,6 +37,7 @@ func identify(circuit *curve.Circuit) identity {
 // Key is a loaded key.
 type Key struct {
 	loaded  chan struct{} // Closed once backend or failure is set.
+	plan    *solve.Plan
 	backend keyHolder
 	failure error
 	users   int // The calls under way, and one while the key is in the table.
@@ -97,7 +98,7 @@ func join(id identity) (*Key, *settings, error) {
 func (k *Key) load(current *settings, circuit *curve.Circuit) {
 	defer close(k.loaded)
 	defer Recover(&k.failure)
-	solve.Prepare(circuit)
+	k.plan = solve.NewPlan(circuit)
 	file, err := format.NewKeyFile(circuit)
 	if err != nil {
 		k.failure = err

@@ -86,7 +86,7 @@ func (k *Key) Solve(circuit *curve.Circuit, assignment witness.Witness, options 
 		solved.Request.Commitments[number], solved.Request.Knowledge[number] = point, knowledge
 		return deriveValue(&guardedHash{Hash: solved.hash}, point, hashed), nil
 	}
-	if solved.solution, err = solve.Solve(circuit, assignment, config.SolverOpts, commit); err != nil {
+	if solved.solution, err = k.plan.Solve(circuit, assignment, config.SolverOpts, commit); err != nil {
 		return nil, err
 	}
 	solved.Request.Wires = solved.solution.Wires

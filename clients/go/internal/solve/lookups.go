@@ -1,43 +1,24 @@
 package solve
 
-import (
-	"sync/atomic"
+import "proofmill/internal/curve"
 
-	"github.com/consensys/gnark/constraint"
-
-	"proofmill/internal/curve"
-)
-
-// table is one call's view of a lookup table, whose entries are sums of terms.
-type table struct {
-	entries [][]uint32
-	values  []atomic.Pointer[scalar] // Of the entries that have been looked up.
-}
-
-func newTable(calldata []uint32) *table {
-	var entries [][]uint32
-	for ; len(calldata) > 0; calldata = calldata[1+termWords*calldata[0]:] {
-		entries = append(entries, calldata)
-	}
-	return &table{entries, make([]atomic.Pointer[scalar], len(entries))}
-}
-
-// lookUp reads calldata that is its own length, how many entries it may use, a count of indices, and the indices.
-func (t *table) lookUp(w *worker, instruction *constraint.PackedInstruction, calldata []uint32) error {
-	rest := calldata[3:]
-	for i := range calldata[2] {
-		var index scalar
-		rest = w.evaluate(&index, rest)
-		if !curve.IsWord(&index) || index[0] >= uint64(calldata[1]) {
-			return errLeftToGnark
+// lookUp keeps the value of each entry that is a sum, since it may be long and may be looked up often.
+func (w *worker) lookUp(code []uint32) ([]uint32, error) {
+	table, outputs, usable := code[1], w.values[code[2]:][:code[4]], uint64(code[3])
+	code = w.evaluateAll(outputs, code[5:])
+	for i := range outputs {
+		index := outputs[i][0]
+		if !curve.IsWord(&outputs[i]) || index >= usable {
+			return nil, errLeftToGnark
 		}
-		value := t.values[index[0]].Load()
+		value := w.entries[table][index].Load()
 		if value == nil {
-			value = new(scalar)
-			w.evaluate(value, t.entries[index[0]])
-			t.values[index[0]].Store(value)
+			value, _ = w.operand(w.entryCode[w.tables[table][index]:], &outputs[i])
+			w.entries[table][index].Store(value)
 		}
-		w.set(instruction.WireOffset+i, value)
+		if value != &outputs[i] {
+			outputs[i] = *value
+		}
 	}
-	return nil
+	return code, nil
 }

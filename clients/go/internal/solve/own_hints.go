@@ -9,6 +9,7 @@ var ownHints = map[string]func(w *worker, inputs, outputs []scalar) bool{
 	"github.com/consensys/gnark/std/rangecheck.DecomposeHint":       cutIntoLimbs,
 	"github.com/consensys/gnark/std/internal/logderivarg.countHint": countQueries,
 	"github.com/consensys/gnark/std/math/emulated.polyMvHint":       evaluateEmulated,
+	"github.com/consensys/gnark/std/math/emulated.mulHint":          multiplyEmulated,
 }
 
 // cutIntoLimbs takes the bits of a value, the bits of a limb, and the value. The lowest limb comes first.
@@ -17,6 +18,12 @@ func cutIntoLimbs(_ *worker, inputs, limbs []scalar) bool {
 		return false
 	}
 	bits, rest := inputs[1][0], inputs[2]
+	if word := rest[0]; curve.IsWord(&rest) {
+		for i := range limbs {
+			limbs[i][0], word = word&(1<<bits-1), word>>bits
+		}
+		return true
+	}
 	for i := range limbs {
 		limbs[i][0] = rest[0] & (1<<bits - 1)
 		shiftDown(&rest, uint(bits))
@@ -33,6 +40,9 @@ func countQueries(_ *worker, inputs, counts []scalar) bool {
 	length, rows := int(inputs[1][0]), inputs[2:]
 	if len(rows)%length != 0 || len(rows)/length < len(counts) {
 		return false
+	}
+	if length == 1 && isRange(rows[:len(counts)]) {
+		return countInRange(rows[len(counts):], counts)
 	}
 	row := func(i int) []byte { return curve.Reinterpret[byte](rows[i*length:][:length]) }
 	var places map[string]int
@@ -52,6 +62,31 @@ func countQueries(_ *worker, inputs, counts []scalar) bool {
 			}
 		}
 		counts[place][0]++
+	}
+	return true
+}
+
+// isRange says whether the rows are 0, 1, 2 and so on, as a range check's are.
+func isRange(rows []scalar) bool {
+	for i := range rows {
+		if !curve.AreEqual(&rows[i], &scalar{uint64(i)}) {
+			return false
+		}
+	}
+	return true
+}
+
+// countInRange counts in short integers, which stay in the cache.
+func countInRange(queries, counts []scalar) bool {
+	short := make([]uint32, len(counts))
+	for i := range queries {
+		if !curve.IsWord(&queries[i]) || queries[i][0] >= uint64(len(short)) {
+			return false
+		}
+		short[queries[i][0]]++
+	}
+	for i, count := range short {
+		counts[i][0] = uint64(count)
 	}
 	return true
 }

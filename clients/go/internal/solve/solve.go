@@ -1,8 +1,9 @@
 // Package solve computes a circuit's wires from its inputs, by the instructions that gnark's compiler wrote.
 //
-// It gives the values that gnark's solver gives, with less work. The divisions of a level share one inversion,
-// the wires stay plain integers, as hints and provers want them, and the memory serves one call after another.
-// gnark's solver takes a circuit with logs, GKR or instructions of its own, and explains a false witness.
+// It gives the values that gnark's solver gives, with less work. The instructions are rewritten once, as a Plan.
+// Divisions share their inversions, the wires stay plain integers, as hints and provers want them, and the memory
+// serves one call after another. gnark's solver takes a circuit with logs, GKR or instructions of its own, and
+// explains a false witness.
 package solve
 
 import (
@@ -14,7 +15,6 @@ import (
 	"sync/atomic"
 
 	"github.com/consensys/gnark/backend/witness"
-	"github.com/consensys/gnark/constraint"
 	"github.com/consensys/gnark/constraint/solver"
 
 	"proofmill/internal/curve"
@@ -28,57 +28,70 @@ type CommitFunc func(commitment int, hashed, committed []scalar) (*big.Int, erro
 
 // Solution has every wire's value, as a plain integer.
 type Solution struct {
-	Wires  []scalar
-	memory *memory
+	Wires   []scalar
+	release func()
 }
 
 // Release lets a later call use the wires' memory.
 func (s *Solution) Release() {
-	if s.memory != nil {
-		memories.Put(s.memory)
+	if s.release != nil {
+		s.release()
 	}
 	*s = Solution{}
 }
 
-type wireState uint8
-
-const (
-	unknown      wireState = iota
-	beingDivided           // It is in a worker's batch of divisions.
-	solved
-)
-
 // memory is kept between calls, since the system takes longer to map new pages than the solver to fill them.
 type memory struct {
-	wires, plainCoefficients, longInputs []scalar
-	states                               []wireState
-	workers                              []*worker
+	slots, longInputs []scalar
+	workers           []*worker
 }
 
-var memories = sync.Pool{New: func() any { return new(memory) }}
+// run is the state of one call, which its workers share.
+type run struct {
+	*Plan
+	*memory
+	circuit     *curve.Circuit
+	workerCount int
+	hints       []hint                     // In the order of hintIDs.
+	entries     [][]atomic.Pointer[scalar] // The values of the tables' entries that have been looked up.
+
+	longHint sync.Mutex // Guards longInputs.
+}
+
+// worker has one goroutine's memory. What is passed to the field's Multiply is here too, or it would be allocated.
+type worker struct {
+	*run
+	values       []scalar // The run's slots.
+	coefficients []coefficient
+	field        curve.Field
+
+	sides                     [3]scalar // A constraint's a, b and c.
+	term, otherTerms, inverse scalar
+	divisions                 []division
+	inverses                  []knownInverse
+	fetched                   uint64 // Only written, so that the loads which give it are not left out.
+
+	inputs, results []scalar // A hint's.
+	integers        []big.Int
+	pointers        []*big.Int
+	modulus         big.Int
+	polynomial      polynomialMemory
+}
 
 func resized[Item any](items []Item, count int) []Item { return slices.Grow(items[:0], count)[:count] }
 
-// resizedLarge is for the arrays whose size grows with the circuit's.
-func resizedLarge[Item any](items []Item, count int) []Item {
-	if count > cap(items) {
-		items = make([]Item, count)
-		useHugePages(items)
-	}
-	return items[:count]
-}
-
-// Prepare makes later calls of Solve for this circuit faster.
-func Prepare(circuit *curve.Circuit) {
-	useHugePages(circuit.System.CallData)
-	useHugePages(circuit.System.Instructions)
+// newLarge is for the arrays whose size grows with the circuit's.
+func newLarge[Item any](count int) []Item {
+	items := make([]Item, count)
+	useHugePages(items)
+	return items
 }
 
 // errLeftToGnark stops a run that gnark's solver must repeat, since it knows more about the cause.
 var errLeftToGnark = errors.New("the witness is left to gnark's solver")
 
-// Solve is safe to call from many goroutines.
-func Solve(
+// Solve takes the circuit of which the plan was made. It is safe to call from many goroutines.
+func (p *Plan) Solve(
 	circuit *curve.Circuit, assignment witness.Witness, options []solver.Option, commit CommitFunc,
 ) (*Solution, error) {
 	inputs, err := circuit.Inputs(assignment)
@@ -89,130 +102,109 @@ func Solve(
 	if err != nil {
 		return nil, err
 	}
-	solution, err := solveHere(circuit, inputs, &config, commit)
+	solution, err := p.solveHere(circuit, inputs, &config, commit)
 	if errors.Is(err, errLeftToGnark) {
 		return solveWithGnark(circuit, assignment, options, commit)
 	}
 	return solution, err
 }
 
-// run is the state of one call, which its workers share.
-type run struct {
-	*memory
-	circuit *curve.Circuit
-	steps   []step // For each blueprint.
-	hints   map[solver.HintID]hint
-
-	longHint sync.Mutex // Guards longInputs.
-}
-
 // Once these fill half of the processors, a further call keeps to one.
 var solversUnderWay atomic.Int32
 
-// step runs one instruction.
-type step func(w *worker, instruction *constraint.PackedInstruction, calldata []uint32) error
-
-func solveHere(circuit *curve.Circuit, inputs []scalar, config *solver.Config, commit CommitFunc) (*Solution, error) {
-	system := circuit.System
-	r := &run{circuit: circuit, steps: stepsOf(system), hints: hintsOf(system, config, commit)}
-	if r.steps == nil || r.hints == nil || len(system.Logs) > 0 || system.GkrInfo.Is() ||
-		1+len(inputs) != len(system.Public)+len(system.Secret) {
+func (p *Plan) solveHere(circuit *curve.Circuit, inputs []scalar, config *solver.Config, commit CommitFunc) (*Solution, error) {
+	if p == nil || 1+len(inputs) != len(circuit.System.Public)+len(circuit.System.Secret) {
 		return nil, errLeftToGnark
 	}
-	r.memory = memories.Get().(*memory)
-	workers := min(config.NbTasks, runtime.GOMAXPROCS(0))
+	r := &run{Plan: p, circuit: circuit, hints: hintsOf(p.hintIDs, config, commit)}
+	if slices.ContainsFunc(r.hints, func(function hint) bool { return function == nil }) {
+		return nil, errLeftToGnark
+	}
+	r.workerCount = min(config.NbTasks, runtime.GOMAXPROCS(0))
 	defer solversUnderWay.Add(-1)
 	if others := int(solversUnderWay.Add(1)) - 1; 2*others >= max(runtime.GOMAXPROCS(0), 2) {
-		workers = 1
+		r.workerCount = 1
 	}
-	r.start(inputs, workers)
+	r.start(inputs)
 	solve := r.solveByLevels
-	if workers == 1 {
+	if r.workerCount == 1 {
 		solve = r.solveInOrder
 	}
 	if err := solve(); err != nil {
 		return nil, err
 	}
-	if slices.Contains(r.states, unknown) {
-		return nil, errLeftToGnark
-	}
-	for _, w := range r.workers {
+	used := r.memory
+	for _, w := range used.workers {
 		w.run = nil // The pool must not keep the circuit alive.
 	}
-	return &Solution{r.wires, r.memory}, nil
+	return &Solution{used.slots[:p.wires], func() { p.memories.Put(used) }}, nil
 }
 
-// stepsOf returns nil if the system has a blueprint that is not one of gnark's three for an R1CS.
-func stepsOf(system *constraint.System) (steps []step) {
-	for _, blueprint := range system.Blueprints {
-		switch typed := blueprint.(type) {
-		case *constraint.BlueprintGenericR1C:
-			steps = append(steps, (*worker).solveConstraint)
-		case *constraint.BlueprintGenericHint:
-			steps = append(steps, (*worker).runHint)
-		case *constraint.BlueprintLookupHint[constraint.U64]:
-			steps = append(steps, newTable(typed.EntriesCalldata).lookUp)
-		default:
-			return nil
+func (r *run) start(inputs []scalar) {
+	if r.memory, _ = r.memories.Get().(*memory); r.memory == nil {
+		r.memory = &memory{slots: newLarge[scalar](r.wires + len(r.constants))}
+		r.slots[0] = curve.One
+		copy(r.slots[r.wires:], r.constants)
+	}
+	r.circuit.ToPlain(r.slots[1:], inputs)
+	for _, table := range r.tables {
+		r.entries = append(r.entries, make([]atomic.Pointer[scalar], len(table)))
+	}
+	for len(r.workers) < r.workerCount {
+		w := r.newWorker()
+		w.divisions, w.inverses = make([]division, 0, min(r.divisionCount, mostInBatch)), newInverses(r.divisionCount)
+		r.workers = append(r.workers, w)
+	}
+	for _, w := range r.workers {
+		w.run = r
+	}
+}
+
+// newWorker returns one that can only evaluate sums.
+func (r *run) newWorker() *worker {
+	return &worker{values: r.slots, coefficients: r.coefficients, field: r.circuit.Field}
+}
+
+// execute runs the instructions that begin in the first words of the code.
+func (w *worker) execute(code []uint32, words int) (err error) {
+	for rest := len(code) - words; len(code) > rest && err == nil; {
+		switch code[0] &^ isAdjusted {
+		case opAssert:
+			code, err = w.assert(code)
+		case opMultiply:
+			code = w.multiply(code)
+		case opDivide:
+			code, err = w.divide(code)
+		case opFinishDivisions:
+			w.finishDivisions()
+			code = code[1:]
+		case opHint:
+			code, err = w.runHint(code)
+		case opLookUp:
+			code, err = w.lookUp(code)
 		}
 	}
-	return steps
+	return err
 }
-
-func (r *run) start(inputs []scalar, workers int) {
-	circuit := r.circuit
-	r.wires, r.states = resizedLarge(r.wires, circuit.Wires()), resizedLarge(r.states, circuit.Wires())
-	clear(r.states)
-	r.wires[0] = curve.One
-	for i := range 1 + len(inputs) {
-		r.states[i] = solved
-	}
-	circuit.ToPlain(r.wires[1:], inputs)
-	r.plainCoefficients = resizedLarge(r.plainCoefficients, len(circuit.Coefficients))
-	circuit.ToPlain(r.plainCoefficients, circuit.Coefficients)
-
-	r.workers = resized(r.workers, workers)
-	for i := range r.workers {
-		if r.workers[i] == nil {
-			r.workers[i] = new(worker)
-		}
-		r.workers[i].run, r.workers[i].field = r, circuit.Field
-	}
-}
-
-// mostDivisions in a batch stay in the cache.
-const mostDivisions = 2048
 
 // solveInOrder takes the instructions as the compiler wrote them. That needs less of a processor than the levels do,
 // since most wires are read soon after they are written.
 func (r *run) solveInOrder() error {
-	w, system := r.workers[0], r.circuit.System
-	for i := range system.Instructions {
-		instruction := &system.Instructions[i]
-		if _, isConstraint := system.Blueprints[instruction.BlueprintID].(*constraint.BlueprintGenericR1C); !isConstraint || len(w.divisions) == mostDivisions {
-			w.finishDivisions()
-		}
-		if err := r.steps[instruction.BlueprintID](w, instruction, system.CallData[instruction.StartCallData:]); err != nil {
-			return err
-		}
-	}
-	w.finishDivisions()
-	return nil
+	defer r.workers[0].finishDivisions()
+	return r.workers[0].execute(r.code, len(r.code))
 }
 
 // solveByLevels shares out each level, whose instructions do not depend on one another. A task has enough of them
 // to repay waking a processor.
 func (r *run) solveByLevels() error {
-	const leastInTask = 32
-	system := r.circuit.System
+	const leastInTask, mostInTask = 32, 2048
 	var failure atomic.Pointer[error]
-	for _, level := range system.Levels {
-		grain := min(max(len(level)/(2*len(r.workers)), leastInTask), mostDivisions)
-		parallel.RangesOn(len(r.workers), len(level), grain, func(number, begin, end int) {
+	for _, level := range r.circuit.System.Levels {
+		grain := min(max(len(level)/(2*r.workerCount), leastInTask), mostInTask)
+		parallel.RangesOn(r.workerCount, len(level), grain, func(number, begin, end int) {
 			w := r.workers[number]
 			for _, index := range level[begin:end] {
-				instruction := &system.Instructions[index]
-				if err := r.steps[instruction.BlueprintID](w, instruction, system.CallData[instruction.StartCallData:]); err != nil {
+				if err := w.execute(r.code[r.starts[index]:], 1); err != nil {
 					first := err
 					failure.CompareAndSwap(nil, &first)
 					return

@@ -110,7 +110,7 @@ func options(circuit *curve.Circuit, tasks int) []solver.Option {
 
 func withoutGnark(circuit *curve.Circuit, assignment witness.Witness, tasks int) (*Solution, error) {
 	config := must(solver.NewConfig(options(circuit, tasks)...))
-	return solveHere(circuit, must(circuit.Inputs(assignment)), &config, weightedSum)
+	return NewPlan(circuit).solveHere(circuit, must(circuit.Inputs(assignment)), &config, weightedSum)
 }
 
 func requireGnarksWires(t *testing.T, circuit *curve.Circuit, values frontend.Circuit) {
@@ -171,7 +171,7 @@ func TestGnarkExplainsAFalseWitness(t *testing.T) {
 		"lookup query too large": {X: 1, Index: 8, Z: 1},
 	} {
 		assignment := must(frontend.NewWitness(values, ecc.BN254.ScalarField()))
-		if _, err := Solve(circuit, assignment, options(circuit, 1), weightedSum); err == nil || !strings.Contains(err.Error(), cause) {
+		if _, err := NewPlan(circuit).Solve(circuit, assignment, options(circuit, 1), weightedSum); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("expected %q, got %v", cause, err)
 		}
 	}
@@ -183,8 +183,9 @@ func TestGnarkTakesACircuitWithLogsOrAMissingHint(t *testing.T) {
 	if _, err := withoutGnark(circuit, assignment, 1); !errors.Is(err, errLeftToGnark) {
 		t.Error(err)
 	}
-	must(Solve(circuit, assignment, options(circuit, 1), weightedSum))
-	if _, err := Solve(viewOf(ecc.BN254, &gadgets{Checks: 1}), assignment, nil, weightedSum); err == nil || !strings.Contains(err.Error(), "untidyHint") {
+	must(NewPlan(circuit).Solve(circuit, assignment, options(circuit, 1), weightedSum))
+	circuit = viewOf(ecc.BN254, &gadgets{Checks: 1})
+	if _, err := NewPlan(circuit).Solve(circuit, assignment, nil, weightedSum); err == nil || !strings.Contains(err.Error(), "untidyHint") {
 		t.Error(err)
 	}
 }
