@@ -35,9 +35,9 @@ def run_go_tests(**variables):
     return printed
 
 
-def test_the_go_packages_solver_gives_gnarks_wires():
+def test_the_go_packages_solver_and_its_arithmetic():
     succeeds(
-        run("go", "test", "-vet=off", "./internal/solve", cwd=MODULE, env=go_environment(), timeout=1800)
+        run("go", "test", "-vet=off", "./internal/...", cwd=MODULE, env=go_environment(), timeout=1800)
     )
 
 

@@ -6,10 +6,13 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/consensys/gnark-crypto/ecc"
+	"github.com/consensys/gnark/backend"
 	gnark "github.com/consensys/gnark/backend/groth16"
 
 	"proofmill/groth16"
@@ -88,6 +91,43 @@ func TestAChildThatWasKilledIsReplaced(t *testing.T) {
 		requireError(t, proof, err, "signal: killed")
 	}
 	s.proves(t, 3)
+}
+
+func TestCallsPastTheLimitWaitBeforeTheySolve(t *testing.T) {
+	configure(t, onThisHost)
+	s := setUp(t, ecc.BN254, 0)
+	s.proves(t, 1)
+	limit := runtime.GOMAXPROCS(0) + 4
+	var begun, solving atomic.Int32
+	isFull := make(chan struct{})
+	fill := sync.OnceFunc(func() { close(isFull) })
+	// A prover's option runs as the solver starts.
+	count := func(*backend.ProverConfig) error {
+		defer solving.Add(-1)
+		if now := int(solving.Add(1)); now > limit {
+			t.Errorf("%d calls are solving", now)
+		} else if now == limit {
+			for int(begun.Load()) < 4*limit {
+				runtime.Gosched()
+			}
+			fill()
+		}
+		<-isFull
+		return nil
+	}
+	var callers sync.WaitGroup
+	for seed := range 4 * limit {
+		callers.Add(1)
+		go func() {
+			defer callers.Done()
+			assignment := s.witness(seed)
+			begun.Add(1)
+			if _, err := groth16.Prove(s.system, s.pk, assignment, count); err != nil {
+				t.Error(err)
+			}
+		}()
+	}
+	callers.Wait()
 }
 
 func TestThisHostNeedsNoVerifyingKey(t *testing.T) {

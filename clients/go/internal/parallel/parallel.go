@@ -10,29 +10,29 @@ import (
 // Ranges calls body on ranges of at most grain indices that together cover [0, count). Every range begins at
 // a multiple of grain.
 func Ranges(count, grain int, body func(begin, end int)) {
-	RangesOn(runtime.GOMAXPROCS(0), count, grain, func(_, begin, end int) { body(begin, end) })
+	RangesOn(runtime.GOMAXPROCS(0), count, grain, body)
 }
 
-// RangesOn is Ranges on at most this many goroutines, each of which passes its own number from zero up.
-func RangesOn(goroutines, count, grain int, body func(goroutine, begin, end int)) {
+// RangesOn is Ranges on at most this many goroutines.
+func RangesOn(goroutines, count, grain int, body func(begin, end int)) {
 	var taken atomic.Int64
-	work := func(number int) {
+	work := func() {
 		for {
 			begin := int(taken.Add(1)-1) * grain
 			if begin >= count {
 				return
 			}
-			body(number, begin, min(count, begin+grain))
+			body(begin, min(count, begin+grain))
 		}
 	}
 	var helpers sync.WaitGroup
-	for number := 1; number < min(goroutines, (count+grain-1)/grain); number++ {
+	for range min(goroutines, (count+grain-1)/grain) - 1 {
 		helpers.Add(1)
 		go func() {
 			defer helpers.Done()
-			work(number)
+			work()
 		}()
 	}
-	work(0)
+	work()
 	helpers.Wait()
 }

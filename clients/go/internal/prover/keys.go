@@ -1,6 +1,7 @@
 package prover
 
 import (
+	"runtime"
 	"sync"
 	"time"
 
@@ -34,10 +35,15 @@ func identify(circuit *curve.Circuit) identity {
 		circuit.System.NbConstraints, circuit.Wires(), len(circuit.System.CallData)}
 }
 
+// This many calls with solved witnesses keep a card busy. With one more for each processor to solve, any further
+// call would only take memory.
+const callsPastSolving = 4
+
 // Key is a loaded key.
 type Key struct {
 	loaded  chan struct{} // Closed once backend or failure is set.
 	plan    *solve.Plan
+	turns   chan struct{} // On this host, it has an item for each call that holds a witness's memory.
 	backend keyHolder
 	failure error
 	users   int // The calls under way, and one while the key is in the table.
@@ -105,6 +111,7 @@ func (k *Key) load(current *settings, circuit *curve.Circuit) {
 	} else if current.farm != nil {
 		k.backend, k.failure = asHolder[*farm.Circuit](current.farm.Open(circuit, file, verifyingKeyForFarm))
 	} else {
+		k.turns = make(chan struct{}, runtime.GOMAXPROCS(0)+callsPastSolving)
 		k.backend, k.failure = asHolder[*local.Process](local.Start(current.local, circuit, file))
 	}
 }

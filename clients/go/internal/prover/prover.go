@@ -46,6 +46,10 @@ func Prove(
 		return nil, Times{}, err
 	}
 	defer key.Release()
+	if key.turns != nil {
+		key.turns <- struct{}{}
+		defer func() { <-key.turns }()
+	}
 	solved, err := key.Solve(circuit, assignment, options...)
 	if err != nil {
 		return nil, Times{}, err

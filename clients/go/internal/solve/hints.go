@@ -80,7 +80,7 @@ func (w *worker) runLongHint(function hint, outputs []scalar, count int, code []
 		}
 		code = skipSum(code)
 	}
-	parallel.RangesOn(w.workerCount, count, inputsInTask, func(_, begin, end int) {
+	parallel.RangesOn(w.workerCount, count, inputsInTask, func(begin, end int) {
 		w.newWorker().evaluateAll(inputs[begin:end], starts[begin/inputsInTask])
 	})
 	return code, function(w, inputs, outputs)

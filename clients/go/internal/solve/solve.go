@@ -18,7 +18,6 @@ import (
 	"github.com/consensys/gnark/constraint/solver"
 
 	"proofmill/internal/curve"
-	"proofmill/internal/parallel"
 )
 
 type scalar = curve.Scalar
@@ -192,29 +191,4 @@ func (w *worker) execute(code []uint32, words int) (err error) {
 func (r *run) solveInOrder() error {
 	defer r.workers[0].finishDivisions()
 	return r.workers[0].execute(r.code, len(r.code))
-}
-
-// solveByLevels shares out each level, whose instructions do not depend on one another. A task has enough of them
-// to repay waking a processor.
-func (r *run) solveByLevels() error {
-	const leastInTask, mostInTask = 32, 2048
-	var failure atomic.Pointer[error]
-	for _, level := range r.circuit.System.Levels {
-		grain := min(max(len(level)/(2*r.workerCount), leastInTask), mostInTask)
-		parallel.RangesOn(r.workerCount, len(level), grain, func(number, begin, end int) {
-			w := r.workers[number]
-			for _, index := range level[begin:end] {
-				if err := w.execute(r.code[r.starts[index]:], 1); err != nil {
-					first := err
-					failure.CompareAndSwap(nil, &first)
-					return
-				}
-			}
-			w.finishDivisions()
-		})
-		if err := failure.Load(); err != nil {
-			return *err
-		}
-	}
-	return nil
 }

@@ -108,21 +108,25 @@ func options(circuit *curve.Circuit, tasks int) []solver.Option {
 	return chosen
 }
 
-func withoutGnark(circuit *curve.Circuit, assignment witness.Witness, tasks int) (*Solution, error) {
+func withoutGnark(plan *Plan, circuit *curve.Circuit, assignment witness.Witness, tasks int) (*Solution, error) {
 	config := must(solver.NewConfig(options(circuit, tasks)...))
-	return NewPlan(circuit).solveHere(circuit, must(circuit.Inputs(assignment)), &config, weightedSum)
+	return plan.solveHere(circuit, must(circuit.Inputs(assignment)), &config, weightedSum)
 }
 
-func requireGnarksWires(t *testing.T, circuit *curve.Circuit, values frontend.Circuit) {
+// requireGnarksWires solves each witness in the memory of the one before it, in order and by levels.
+func requireGnarksWires(t *testing.T, circuit *curve.Circuit, witnesses ...frontend.Circuit) {
 	t.Helper()
-	assignment := must(frontend.NewWitness(values, circuit.ID.ScalarField()))
-	expected := must(solveWithGnark(circuit, assignment, options(circuit, 1), weightedSum))
 	for _, tasks := range []int{1, 4} {
-		solution := must(withoutGnark(circuit, assignment, tasks))
-		if !slices.Equal(solution.Wires, expected.Wires) {
-			t.Errorf("the wires on %s differ from gnark's, with %d tasks", circuit.ID, tasks)
+		plan := NewPlan(circuit)
+		for i, values := range witnesses {
+			assignment := must(frontend.NewWitness(values, circuit.ID.ScalarField()))
+			expected := must(solveWithGnark(circuit, assignment, options(circuit, 1), weightedSum))
+			solution := must(withoutGnark(plan, circuit, assignment, tasks))
+			if !slices.Equal(solution.Wires, expected.Wires) {
+				t.Errorf("the wires of witness %d on %s differ from gnark's, with %d tasks", i, circuit.ID, tasks)
+			}
+			solution.Release()
 		}
-		solution.Release()
 	}
 }
 
@@ -131,8 +135,7 @@ func TestTheWiresAreGnarks(t *testing.T) {
 	for _, id := range testcircuit.Curves {
 		for _, checks := range []int{3, 2000} {
 			circuit := viewOf(id, &gadgets{Checks: checks})
-			requireGnarksWires(t, circuit, &gadgets{X: 0xdeadbeef, Index: 7, Z: -3})
-			requireGnarksWires(t, circuit, &gadgets{X: 0, Index: 1, Z: 0})
+			requireGnarksWires(t, circuit, &gadgets{X: 0xdeadbeef, Index: 7, Z: -3}, &gadgets{X: 0, Index: 1, Z: 0})
 		}
 		for commitments := range 3 {
 			chain := testcircuit.Chain{Rounds: 100, Step: 5, Commitments: commitments}
@@ -165,14 +168,52 @@ type oneInput struct{ X frontend.Variable }
 func (*oneInput) Define(frontend.API) error { return nil }
 
 func TestGnarkExplainsAFalseWitness(t *testing.T) {
-	circuit := viewOf(ecc.BN254, &gadgets{Checks: 3})
-	for cause, values := range map[string]*gadgets{
-		"is not satisfied":       {X: int64(1) << 32, Index: 1, Z: 1},
-		"lookup query too large": {X: 1, Index: 8, Z: 1},
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4))
+	circuit := viewOf(ecc.BN254, &gadgets{Checks: 300})
+	plan := NewPlan(circuit)
+	for values, cause := range map[*gadgets]string{
+		{X: int64(1) << 32, Index: 1, Z: 1}: "is not satisfied",
+		{X: 1, Index: 8, Z: 1}:              "lookup query too large",
 	} {
-		assignment := must(frontend.NewWitness(values, ecc.BN254.ScalarField()))
-		if _, err := NewPlan(circuit).Solve(circuit, assignment, options(circuit, 1), weightedSum); err == nil || !strings.Contains(err.Error(), cause) {
-			t.Errorf("expected %q, got %v", cause, err)
+		for _, tasks := range []int{1, 4} {
+			assignment := must(frontend.NewWitness(values, ecc.BN254.ScalarField()))
+			if _, err := plan.Solve(circuit, assignment, options(circuit, tasks), weightedSum); err == nil || !strings.Contains(err.Error(), cause) {
+				t.Errorf("expected %q with %d tasks, got %v", cause, tasks, err)
+			}
+		}
+	}
+}
+
+type reciprocal struct{ X frontend.Variable }
+
+func (r *reciprocal) Define(api frontend.API) error {
+	api.Inverse(r.X)
+	return nil
+}
+
+func TestOneIsNotDividedByZero(t *testing.T) {
+	circuit := viewOf(ecc.BN254, &reciprocal{})
+	assignment := must(frontend.NewWitness(&reciprocal{0}, ecc.BN254.ScalarField()))
+	if _, err := NewPlan(circuit).Solve(circuit, assignment, nil, weightedSum); err == nil || !strings.Contains(err.Error(), "is not satisfied") {
+		t.Error(err)
+	}
+}
+
+// Such a plan would read or return what an earlier call left in the memory.
+func TestAWireThatNothingGivesLeavesNoPlan(t *testing.T) {
+	for _, isRead := range []bool{false, true} {
+		system := cs.NewR1CS(0)
+		blueprint := system.AddBlueprint(&constraint.BlueprintGenericR1C{})
+		side := func(wire int) constraint.LinearExpression {
+			return constraint.LinearExpression{system.MakeTerm(system.One(), wire)}
+		}
+		one, first, second := side(system.AddPublicVariable("1")), side(system.AddInternalVariable()), side(system.AddInternalVariable())
+		system.AddR1C(constraint.R1C{L: one, R: one, O: first}, blueprint)
+		if isRead {
+			system.AddR1C(constraint.R1C{L: second, R: side(system.AddInternalVariable()), O: first}, blueprint)
+		}
+		if NewPlan(must(curve.View(system, groth16.NewProvingKey(ecc.BN254)))) != nil {
+			t.Errorf("there is a plan, and isRead is %t", isRead)
 		}
 	}
 }
@@ -180,7 +221,7 @@ func TestGnarkExplainsAFalseWitness(t *testing.T) {
 func TestGnarkTakesACircuitWithLogsOrAMissingHint(t *testing.T) {
 	circuit := viewOf(ecc.BN254, &gadgets{Checks: 1, Logs: true})
 	assignment := must(frontend.NewWitness(&gadgets{X: 1, Index: 1, Z: 1}, ecc.BN254.ScalarField()))
-	if _, err := withoutGnark(circuit, assignment, 1); !errors.Is(err, errLeftToGnark) {
+	if _, err := withoutGnark(NewPlan(circuit), circuit, assignment, 1); !errors.Is(err, errLeftToGnark) {
 		t.Error(err)
 	}
 	must(NewPlan(circuit).Solve(circuit, assignment, options(circuit, 1), weightedSum))
