@@ -108,7 +108,8 @@ func (p *Plan) Solve(
 	return solution, err
 }
 
-// Once these fill half of the processors, a further call keeps to one.
+// Once there is one of these for every four processors, a further call keeps to one. It then takes longer, but only
+// about half of the processor time.
 var solversUnderWay atomic.Int32
 
 func (p *Plan) solveHere(circuit *curve.Circuit, inputs []scalar, config *solver.Config, commit CommitFunc) (*Solution, error) {
@@ -121,7 +122,7 @@ func (p *Plan) solveHere(circuit *curve.Circuit, inputs []scalar, config *solver
 	}
 	r.workerCount = min(config.NbTasks, runtime.GOMAXPROCS(0))
 	defer solversUnderWay.Add(-1)
-	if others := int(solversUnderWay.Add(1)) - 1; 2*others >= max(runtime.GOMAXPROCS(0), 2) {
+	if others := int(solversUnderWay.Add(1)) - 1; 4*others >= runtime.GOMAXPROCS(0) {
 		r.workerCount = 1
 	}
 	r.start(inputs)
