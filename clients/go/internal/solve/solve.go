@@ -108,8 +108,8 @@ func (p *Plan) Solve(
 	return solution, err
 }
 
-// Once there is one of these for every four processors, a further call keeps to one. It then takes longer, but only
-// about half of the processor time.
+// Once there is one of these for every four processors, a further call keeps to one. It then takes longer, but
+// needs 40% less processor time.
 var solversUnderWay atomic.Int32
 
 func (p *Plan) solveHere(circuit *curve.Circuit, inputs []scalar, config *solver.Config, commit CommitFunc) (*Solution, error) {
