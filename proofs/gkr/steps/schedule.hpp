@@ -166,9 +166,10 @@ class Schedule {
     if constexpr (ChallengeTraits<F>::serves_users) {
       if (!plan_.input_plan) return {};
       executor_->begin(Phase::open);
-      const auto all = read(reinterpret_cast<const std::array<F, 2 * max_log_width>*>(run_.left_point));
       const auto coordinates = [&](std::size_t first, std::size_t taken) {
-        return std::vector<F>(all.data() + first, all.data() + first + taken);
+        std::vector<F> point(taken);
+        if (taken > 0) executor_->download(std::as_writable_bytes(std::span(point)), run_.left_point + first);
+        return point;
       };
       const Layer& layer = circuit_->layers.front();
       const InputPoints<F> points{coordinates(0, run_.log_instances),
