@@ -41,7 +41,7 @@ func newField[Element any, E element[Element]](modulus *big.Int, multiply func(p
 	return field
 }
 
-// These are inlined, which a comparison of arrays is not.
+// The next four functions are inlined, which a comparison of arrays is not.
 
 // IsZero says whether the value is 0.
 func IsZero(a *Scalar) bool { return a[0]|a[1]|a[2]|a[3] == 0 }
@@ -88,7 +88,7 @@ func TimesWord(a *Scalar, word uint64) (p0, p1, p2, p3, p4 uint64) {
 }
 
 // reduce takes an integer below 2^64 times the modulus. As in long division, the highest words give the quotient.
-// It is at most 3 too small.
+// That estimate of the quotient is at most 3 too small.
 func (f *Field) reduce(value *Scalar, s0, s1, s2, s3, s4 uint64) {
 	up, down := f.spareBits&63, -f.spareBits&63
 	quotient, _ := bits.Div64(s4<<up|s3>>down, s3<<up|s2>>down, f.topOfModulus)

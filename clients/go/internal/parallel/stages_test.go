@@ -52,3 +52,23 @@ func TestAPanicOfTheCallerLeavesNoGoroutine(t *testing.T) {
 		}
 	}
 }
+
+func TestTheCallerGetsAHelpersPanicOrExit(t *testing.T) {
+	for expected, fail := range map[string]func(){"in a hash": func() { panic("in a hash") }, "a task ended its goroutine": runtime.Goexit} {
+		func() {
+			defer func() {
+				if cause := recover(); cause != expected {
+					t.Errorf("expected %q, got %v", expected, cause)
+				}
+			}()
+			helperHasTask := make(chan struct{})
+			Stages(2, []int{2, 2}, func(goroutine, _, _ int) {
+				if goroutine == 1 {
+					close(helperHasTask)
+					fail()
+				}
+				<-helperHasTask
+			})
+		}()
+	}
+}

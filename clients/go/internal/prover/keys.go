@@ -37,16 +37,16 @@ func identify(circuit *curve.Circuit) identity {
 
 // This many calls with solved witnesses keep a card busy. With one more for each processor to solve, any further
 // call would only take memory.
-const callsPastSolving = 4
+const spareCalls = 4
 
 // Key is a loaded key.
 type Key struct {
-	loaded  chan struct{} // Closed once backend or failure is set.
-	plan    *solve.Plan
-	turns   chan struct{} // On this host, it has an item for each call that holds a witness's memory.
-	backend keyHolder
-	failure error
-	users   int // The calls under way, and one while the key is in the table.
+	loaded    chan struct{} // Closed once backend or failure is set.
+	plan      *solve.Plan
+	callSlots chan struct{} // A semaphore for the calls that hold a witness's memory. It is nil with a farm.
+	backend   keyHolder
+	failure   error
+	users     int // The calls under way, and one while the key is in the table.
 }
 
 var keys struct {
@@ -111,7 +111,7 @@ func (k *Key) load(current *settings, circuit *curve.Circuit) {
 	} else if current.farm != nil {
 		k.backend, k.failure = asHolder[*farm.Circuit](current.farm.Open(circuit, file, verifyingKeyForFarm))
 	} else {
-		k.turns = make(chan struct{}, runtime.GOMAXPROCS(0)+callsPastSolving)
+		k.callSlots = make(chan struct{}, runtime.GOMAXPROCS(0)+spareCalls)
 		k.backend, k.failure = asHolder[*local.Process](local.Start(current.local, circuit, file))
 	}
 }

@@ -46,9 +46,9 @@ func Prove(
 		return nil, Times{}, err
 	}
 	defer key.Release()
-	if key.turns != nil {
-		key.turns <- struct{}{}
-		defer func() { <-key.turns }()
+	if key.callSlots != nil {
+		key.callSlots <- struct{}{}
+		defer func() { <-key.callSlots }()
 	}
 	solved, err := key.Solve(circuit, assignment, options...)
 	if err != nil {

@@ -19,7 +19,7 @@ func (w *worker) multiply(code []uint32) []uint32 {
 	a, code := w.operand(code[2:], &w.sides[0])
 	b, code := w.operand(code, &w.sides[1])
 	w.field.MultiplyPlain(wire, a, b)
-	if op&isAdjusted != 0 {
+	if op&adjustBit != 0 {
 		return w.adjust(wire, code)
 	}
 	return code

@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	mostInBatch  = 512     // They stay in the processor's cache.
-	mostInverses = 1 << 17 // The rows of the largest table of gnark's range checks.
+	maxBatchSize = 512     // A batch of this size stays in the processor's cache.
+	maxInverses  = 1 << 17 // The rows of the largest table of gnark's range checks.
 )
 
 type division struct {
@@ -26,7 +26,7 @@ type division struct {
 type knownInverse struct{ divisor, inverse scalar }
 
 func newInverses(divisions int) []knownInverse {
-	return newLarge[knownInverse](min(1<<bits.Len(uint(divisions/2)), mostInverses))
+	return newLarge[knownInverse](min(1<<bits.Len(uint(divisions/2)), maxInverses))
 }
 
 func (w *worker) placeOf(divisor *scalar) *knownInverse {
@@ -34,13 +34,13 @@ func (w *worker) placeOf(divisor *scalar) *knownInverse {
 }
 
 func (w *worker) divide(code []uint32) ([]uint32, error) {
-	if len(w.divisions) == mostInBatch {
+	if len(w.divisions) == maxBatchSize {
 		w.finishDivisions()
 	}
 	op, d := code[0], &w.divisions[:len(w.divisions)+1][len(w.divisions)]
 	d.wire, d.adjustment = &w.values[code[1]], nil
 	code = w.evaluate(&d.divisor, w.evaluate(&d.dividend, code[2:]))
-	if op&isAdjusted != 0 {
+	if op&adjustBit != 0 {
 		d.adjustment, code = code, skipSum(code)[1:]
 	}
 	switch {

@@ -1,7 +1,8 @@
 package solve
 
 // gnark checks a polynomial over an emulated field on the limbs of its variables: as polynomials in X = 2^bits,
-// value = quotient · modulus + remainder + (2^bits − X) · carries. These hints give those three.
+// value = quotient · modulus + remainder + (2^bits − X) · carries.
+// These hints give the quotient, the remainder and the carries.
 //
 // A polynomial whose limbs could pass maxLimbBits, as with a product of four variables, is left to gnark.
 

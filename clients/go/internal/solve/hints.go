@@ -87,7 +87,15 @@ func (w *worker) runLongHint(function hint, outputs []scalar, count int, code []
 }
 
 // call gives a Go function integers whose words are the memory of the inputs and of w.results.
-func (w *worker) call(function solver.Hint, inputs, outputs []scalar) error {
+//
+// If the function fails, gnark's solver names the cause. It may find a false constraint first, which this worker has
+// not reached yet: gnark writes the constraints of range checks last, but puts them in early levels.
+func (w *worker) call(function solver.Hint, inputs, outputs []scalar) (err error) {
+	defer func() {
+		if recover() != nil {
+			err = errLeftToGnark
+		}
+	}()
 	count := len(inputs) + len(outputs)
 	w.integers, w.pointers = resized(w.integers, count), resized(w.pointers, count)
 	w.results = resized(w.results, len(outputs))
@@ -98,8 +106,8 @@ func (w *worker) call(function solver.Hint, inputs, outputs []scalar) error {
 		w.pointers[len(inputs)+i] = w.integers[len(inputs)+i].SetBits(curve.Words(&w.results[i])[:0])
 	}
 	given, results := w.pointers[:len(inputs):len(inputs)], w.pointers[len(inputs):]
-	if err := function(w.modulus.Set(w.field.Integer), given, results); err != nil {
-		return err
+	if function(w.modulus.Set(w.field.Integer), given, results) != nil {
+		return errLeftToGnark
 	}
 	for i, result := range results {
 		w.field.SetInteger(&outputs[i], result)

@@ -8,7 +8,7 @@ import (
 
 // gnark's compiler sorts the instructions into levels. Those of one level do not depend on one another.
 
-const leastInTask, mostInTask = 32, 2048
+const minTaskSize, maxTaskSize = 32, 2048
 
 // stage is one level that the workers share, or a series of small levels that one worker takes.
 type stage struct {
@@ -19,10 +19,10 @@ type stage struct {
 func stagesOf(levels [][]uint32, workers int) (stages []stage, taskCounts []int) {
 	for len(levels) > 0 {
 		count := 1
-		for count < len(levels) && max(len(levels[0]), len(levels[count])) <= leastInTask {
+		for count < len(levels) && max(len(levels[0]), len(levels[count])) <= minTaskSize {
 			count++
 		}
-		grain := min(max(len(levels[0])/(4*workers), leastInTask), mostInTask)
+		grain := min(max(len(levels[0])/(4*workers), minTaskSize), maxTaskSize)
 		stages = append(stages, stage{levels[:count], grain})
 		taskCounts = append(taskCounts, max((len(levels[0])+grain-1)/grain, 1))
 		levels = levels[count:]

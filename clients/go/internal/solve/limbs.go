@@ -57,7 +57,7 @@ func cutInteger(limbs []scalar, words []uint64, whole *big.Int, limbBits uint) [
 	return words
 }
 
-// lowBits takes at most 128.
+// lowBits takes at most 128 bits.
 func lowBits(value *scalar, count uint) scalar {
 	return scalar{value[0] & (1<<count - 1), value[1] & (1<<(max(count, 64)-64) - 1)}
 }

@@ -38,7 +38,7 @@ func countQueries(_ *worker, inputs, counts []scalar) bool {
 		return false
 	}
 	length, rows := int(inputs[1][0]), inputs[2:]
-	if len(rows)%length != 0 || len(rows)/length < len(counts) {
+	if len(rows)%length != 0 || len(rows)/length <= len(counts) {
 		return false
 	}
 	if length == 1 && isRange(rows[:len(counts)]) {

@@ -40,8 +40,9 @@ const (
 	opHint                   // The hint's place in hintIDs, its first output, the counts of outputs and inputs, the inputs.
 	opLookUp                 // The table, its first output, the counts of usable entries and indices, the indices.
 
-	// With this bit in opMultiply or opDivide, two more sums follow: wire = (result − first) · second.
-	isAdjusted = 8
+	// With this bit in opMultiply or opDivide, two more operands follow: the sum of the terms beside the unknown one,
+	// and the slot of the inverse of its coefficient. Then wire = (result − sum) · inverse.
+	adjustBit = 8
 )
 
 // In gnark's calldata a term is two words: the number of a coefficient, and a wire.
@@ -52,25 +53,26 @@ type planner struct {
 	*Plan
 	circuit *curve.Circuit
 
-	// A wire's value is there once this many batches of divisions have begun. It is zero while the wire is unknown.
+	// The batches of divisions are numbered from 1. readyAt has, for each wire, the number of the first batch during
+	// which it can be read, or 0 while it is unknown. For a quotient, that is the batch after its own.
 	readyAt []uint32
-	batches uint32
+	batch   uint32 // The present one.
 
-	mustFinish  bool // The instruction reads a wire of the present batch.
-	isUnplanned bool // gnark's solver would fail, and must say why.
+	mustFinish bool // The instruction reads a wire of the present batch.
+	needsGnark bool // gnark's solver would fail, and must say why.
 
 	constantSlots map[scalar]uint32
 	hintNumbers   map[solver.HintID]uint32
 	unreadEntries [][]uint32 // For each blueprint, the rest of its table's calldata.
 	instruction   []uint32
-	known         []uint32
-	otherTerms    []uint32
+	knownTerms    []uint32
+	scaledTerms   []uint32
 }
 
 // NewPlan returns nil for a circuit that has logs, GKR or a blueprint that is not one of gnark's three for an R1CS.
 func NewPlan(circuit *curve.Circuit) *Plan {
 	system := circuit.System
-	if len(system.Logs) > 0 || system.GkrInfo.Is() || circuit.Wires()+2*len(circuit.Coefficients) >= isHeader {
+	if len(system.Logs) > 0 || system.GkrInfo.Is() || circuit.Wires()+2*len(circuit.Coefficients) >= maxSlots {
 		return nil
 	}
 	p := &planner{
@@ -78,7 +80,7 @@ func NewPlan(circuit *curve.Circuit) *Plan {
 			code: make([]uint32, 0, len(system.CallData)), starts: make([]int, len(system.Instructions)),
 			wires: circuit.Wires(), coefficients: classify(circuit), tables: make([][]int, len(system.Blueprints)),
 		},
-		circuit: circuit, readyAt: make([]uint32, circuit.Wires()), batches: 1,
+		circuit: circuit, readyAt: make([]uint32, circuit.Wires()), batch: 1,
 		constantSlots: map[scalar]uint32{curve.One: 0}, hintNumbers: map[solver.HintID]uint32{},
 		unreadEntries: make([][]uint32, len(system.Blueprints)),
 	}
@@ -96,7 +98,7 @@ func NewPlan(circuit *curve.Circuit) *Plan {
 		default:
 			return nil
 		}
-		if p.isUnplanned {
+		if p.needsGnark {
 			return nil
 		}
 		p.starts[i] = len(p.code)
@@ -115,13 +117,13 @@ func (p *planner) begin(words ...uint32) { p.instruction = append(p.instruction[
 func (p *planner) endReading() {
 	if p.mustFinish {
 		p.code = append(p.code, opFinishDivisions)
-		p.batches, p.mustFinish = p.batches+1, false
+		p.batch, p.mustFinish = p.batch+1, false
 	}
 }
 
 func (p *planner) markKnown(first, count uint32) {
 	for wire := first; wire < first+count; wire++ {
-		p.readyAt[wire] = p.batches
+		p.readyAt[wire] = p.batch
 	}
 }
 
@@ -154,7 +156,7 @@ func (p *planner) planConstraint(calldata []uint32) {
 		for at := 0; at < len(terms) && unknownSide == noSide; at += termWords {
 			if terms[at+1] != constantWire && p.readyAt[terms[at+1]] == 0 {
 				unknownSide, factor, wire = side, terms[at], terms[at+1]
-				p.known = append(append(p.known[:0], terms[:at]...), terms[at+termWords:]...)
+				p.knownTerms = append(append(p.knownTerms[:0], terms[:at]...), terms[at+termWords:]...)
 			}
 		}
 	}
@@ -176,9 +178,9 @@ func (p *planner) planConstraint(calldata []uint32) {
 		p.addSum(sides[sideOfC])
 		p.addSum(sides[1-unknownSide])
 	}
-	if len(p.known) > 0 || factor != constraint.CoeffIdOne {
-		p.instruction[0] |= isAdjusted
-		p.addSum(p.known)
+	if len(p.knownTerms) > 0 || factor != constraint.CoeffIdOne {
+		p.instruction[0] |= adjustBit
+		p.addSum(p.knownTerms)
 		p.instruction = append(p.instruction, p.slotOfInverse(factor))
 	}
 	p.endReading()
@@ -191,8 +193,8 @@ func (p *planner) planConstraint(calldata []uint32) {
 
 func (p *planner) slotOfInverse(number uint32) uint32 {
 	c, field := &p.coefficients[number], &p.circuit.Field
-	p.isUnplanned = p.isUnplanned || curve.IsZero(&c.plain)
-	if c.inverseSlot == 0 {
+	p.needsGnark = p.needsGnark || curve.IsZero(&c.plain)
+	if c.inverseSlot == 0 && c.kind != unit {
 		var inverse scalar
 		field.Invert(&inverse, &c.montgomery)
 		field.Multiply(&inverse, &inverse, &curve.One)

@@ -75,7 +75,7 @@ func TestSumsOfAnyLengthAndCoefficients(t *testing.T) {
 type quotients struct{ X, Y frontend.Variable }
 
 func (q *quotients) Define(api frontend.API) error {
-	for i := range 3 * mostInBatch {
+	for i := range 3 * maxBatchSize {
 		api.DivUnchecked(api.Add(q.Y, i), api.Add(q.X, powerOfTwo(uint(64*(1+i%3)), int64(i%100))))
 		api.Inverse(api.Add(q.X, i%50))
 	}

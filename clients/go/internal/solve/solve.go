@@ -108,8 +108,8 @@ func (p *Plan) Solve(
 	return solution, err
 }
 
-// Once there is one of these for every four processors, a further call keeps to one. It then takes longer, but
-// needs 40% less processor time.
+// When the running solvers number a quarter of the processors, a new call uses one worker. It then takes longer,
+// but needs 40% less processor time.
 var solversUnderWay atomic.Int32
 
 func (p *Plan) solveHere(circuit *curve.Circuit, inputs []scalar, config *solver.Config, commit CommitFunc) (*Solution, error) {
@@ -152,7 +152,7 @@ func (r *run) start(inputs []scalar) {
 	}
 	for len(r.workers) < r.workerCount {
 		w := r.newWorker()
-		w.divisions, w.inverses = make([]division, 0, min(r.divisionCount, mostInBatch)), newInverses(r.divisionCount)
+		w.divisions, w.inverses = make([]division, 0, min(r.divisionCount, maxBatchSize)), newInverses(r.divisionCount)
 		r.workers = append(r.workers, w)
 	}
 	for _, w := range r.workers {
@@ -160,15 +160,15 @@ func (r *run) start(inputs []scalar) {
 	}
 }
 
-// newWorker returns one that can only evaluate sums.
+// newWorker returns a worker without memory for divisions, which is enough to evaluate sums.
 func (r *run) newWorker() *worker {
 	return &worker{values: r.slots, coefficients: r.coefficients, field: r.circuit.Field}
 }
 
-// execute runs the instructions that begin in the first words of the code.
+// execute runs each instruction that begins within this many words: just the first for 1, and all for len(code).
 func (w *worker) execute(code []uint32, words int) (err error) {
 	for rest := len(code) - words; len(code) > rest && err == nil; {
-		switch code[0] &^ isAdjusted {
+		switch code[0] &^ adjustBit {
 		case opAssert:
 			code, err = w.assert(code)
 		case opMultiply:

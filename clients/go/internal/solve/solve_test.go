@@ -184,6 +184,61 @@ func TestGnarkExplainsAFalseWitness(t *testing.T) {
 	}
 }
 
+// fragileHint panics on an input of more than one byte.
+func fragileHint(_ *big.Int, inputs, outputs []*big.Int) error {
+	outputs[0].SetBytes(inputs[0].FillBytes(make([]byte, 1)))
+	return nil
+}
+
+// fragile calls that hint in a level that is large enough for gnark's goroutines to share.
+type fragile struct {
+	X         frontend.Variable
+	IsChecked bool
+}
+
+func (f *fragile) Define(api frontend.API) error {
+	if f.IsChecked {
+		rangecheck.New(api).Check(f.X, 2)
+	}
+	square := api.Mul(f.X, f.X)
+	for range 4 {
+		square = api.Mul(square, api.IsZero(api.IsZero(square)))
+	}
+	for range 500 {
+		must(api.NewHint(fragileHint, 1, square))
+	}
+	return nil
+}
+
+func TestAHintsPanicIsAnErrorUnlessAFalseConstraintComesFirst(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4))
+	for isChecked, cause := range map[bool]string{false: "fragileHint panicked: math/big", true: "is not satisfied"} {
+		circuit := viewOf(ecc.BN254, &fragile{IsChecked: isChecked})
+		assignment := must(frontend.NewWitness(&fragile{X: 1 << 20}, ecc.BN254.ScalarField()))
+		for _, tasks := range []int{1, 4} {
+			chosen := append(options(circuit, tasks), solver.WithHints(fragileHint))
+			if _, err := NewPlan(circuit).Solve(circuit, assignment, chosen, weightedSum); err == nil || !strings.Contains(err.Error(), cause) {
+				t.Errorf("expected %q with %d tasks, got %v", cause, tasks, err)
+			}
+		}
+	}
+}
+
+type unusedTable struct{ X frontend.Variable }
+
+func (u *unusedTable) Define(api frontend.API) error {
+	logderivlookup.New(api).Insert(u.X)
+	return nil
+}
+
+func TestATableWithNoQueryIsRefusedAsGnarkRefusesIt(t *testing.T) {
+	circuit := viewOf(ecc.BN254, &unusedTable{})
+	assignment := must(frontend.NewWitness(&unusedTable{3}, ecc.BN254.ScalarField()))
+	if _, err := NewPlan(circuit).Solve(circuit, assignment, nil, weightedSum); err == nil || !strings.Contains(err.Error(), "at least one query") {
+		t.Error(err)
+	}
+}
+
 type reciprocal struct{ X frontend.Variable }
 
 func (r *reciprocal) Define(api frontend.API) error {

@@ -22,8 +22,9 @@ const (
 
 // A header counts the terms whose coefficient is 1 in its lowest byte, and the others in the next.
 const (
-	isHeader   = 1 << 31
-	isFollowed = 1 << 30 // By another part of the same sum.
+	headerBit    = 1 << 31
+	morePartsBit = 1 << 30 // Another part of the same sum follows.
+	maxSlots     = headerBit
 
 	// With these bounds, the magnitude of a part stays below 2^63 times the modulus.
 	maxTermsInPart = 127
@@ -73,8 +74,8 @@ func (p *planner) appendSum(code, terms []uint32) []uint32 {
 		}
 	}
 	for len(terms) > 0 {
-		headerAt, others := len(code), p.otherTerms[:0]
-		code = append(code, isHeader)
+		headerAt, others := len(code), p.scaledTerms[:0]
+		code = append(code, headerBit)
 		for count := 0; count < maxTermsInPart && len(terms) > 0; count, terms = count+1, terms[termWords:] {
 			if kind, slot := p.readTerm(terms); kind == unit {
 				code = append(code, slot)
@@ -85,9 +86,9 @@ func (p *planner) appendSum(code, terms []uint32) []uint32 {
 			}
 		}
 		if len(terms) > 0 {
-			code[headerAt] |= isFollowed
+			code[headerAt] |= morePartsBit
 		}
-		code, p.otherTerms = append(code, others...), others
+		code, p.scaledTerms = append(code, others...), others
 	}
 	return code
 }
@@ -101,15 +102,15 @@ func (p *planner) readTerm(term []uint32) (kind coefficientKind, slot uint32) {
 		}
 		return unit, c.slot
 	}
-	p.isUnplanned = p.isUnplanned || p.readyAt[wire] == 0
-	p.mustFinish = p.mustFinish || p.readyAt[wire] > p.batches
+	p.needsGnark = p.needsGnark || p.readyAt[wire] == 0
+	p.mustFinish = p.mustFinish || p.readyAt[wire] > p.batch
 	return c.kind, wire
 }
 
 // operand returns the value of the sum at the start of the code, and the code after it. The value is in a slot or in
 // the scratch.
 func (w *worker) operand(code []uint32, scratch *scalar) (*scalar, []uint32) {
-	if code[0] < isHeader {
+	if code[0] < headerBit {
 		return &w.values[code[0]], code[1:]
 	}
 	return scratch, w.addParts(scratch, code)
@@ -117,7 +118,7 @@ func (w *worker) operand(code []uint32, scratch *scalar) (*scalar, []uint32) {
 
 // evaluate stores the sum at the start of the code, and returns the code after it.
 func (w *worker) evaluate(sum *scalar, code []uint32) []uint32 {
-	if code[0] < isHeader {
+	if code[0] < headerBit {
 		*sum = w.values[code[0]]
 		return code[1:]
 	}
@@ -128,7 +129,7 @@ func (w *worker) evaluate(sum *scalar, code []uint32) []uint32 {
 func (w *worker) evaluateAll(sums []scalar, code []uint32) []uint32 {
 	values := w.values
 	for i := range sums {
-		if code[0] < isHeader {
+		if code[0] < headerBit {
 			sums[i], code = values[code[0]], code[1:]
 		} else {
 			code = w.addParts(&sums[i], code)
@@ -141,9 +142,9 @@ func unitWords(header uint32) int  { return int(uint8(header)) }
 func otherWords(header uint32) int { return 2 * int(uint8(header>>8)) }
 
 func skipSum(code []uint32) []uint32 {
-	for code[0] >= isHeader {
+	for code[0] >= headerBit {
 		header := code[0]
-		if code = code[1+unitWords(header)+otherWords(header):]; header&isFollowed == 0 {
+		if code = code[1+unitWords(header)+otherWords(header):]; header&morePartsBit == 0 {
 			return code
 		}
 	}
@@ -195,7 +196,7 @@ func (w *worker) addParts(sum *scalar, code []uint32) []uint32 {
 		} else {
 			w.field.ReduceSigned(sum, s0, s1, s2, s3, s4)
 		}
-		if header&isFollowed == 0 {
+		if header&morePartsBit == 0 {
 			return code[at:]
 		}
 		s0, s1, s2, s3, s4 = sum[0], sum[1], sum[2], sum[3], 0
