@@ -36,9 +36,7 @@ def run_go_tests(**variables):
 
 
 def test_the_go_packages_solver_and_its_arithmetic():
-    succeeds(
-        run("go", "test", "-vet=off", "./internal/...", cwd=MODULE, env=go_environment(), timeout=1800)
-    )
+    succeeds(run("go", "test", "-vet=off", "./internal/...", cwd=MODULE, env=go_environment(), timeout=1800))
 
 
 def test_the_go_package_on_this_host():
