@@ -17,6 +17,7 @@ from pathlib import Path
 
 import expander
 from farm import Farm, until
+from go_module import CURVES, make_gnark_samples
 from tools import proofmill, save, succeeds
 
 PRIME = expander.BN254
@@ -99,6 +100,16 @@ def make_hash_proof(sample):
     )
 
 
+def make_gnark_files(sample):
+    """A key and a request with two commitments, as a farm stores them, and the files that check the proof."""
+    with tempfile.TemporaryDirectory() as temporary:
+        made = make_gnark_samples(Path(temporary))
+        for curve in CURVES:
+            (sample / "gnark" / curve).mkdir(parents=True)
+            for name in ("key", "request", "vk.bin", "public.bin"):
+                shutil.copy(made / f"{curve}-2" / name, sample / "gnark" / curve)
+
+
 def run_farm(farm, sample):
     """Leaves jobs in each state, and a worker with its caches full."""
     key = farm.top / "cube.zkey"
@@ -157,6 +168,7 @@ def main(sample):
     write_matrices(sample / "cube.matrices")
     make_gkr(sample / "gkr")
     make_hash_proof(sample)
+    make_gnark_files(sample)
     with tempfile.TemporaryDirectory() as top:
         farm = Farm(Path(top), None)
         try:

@@ -144,6 +144,17 @@ def test_a_farm_holds_a_proof_to_its_request(go_farm, samples, tmp_path):
         assert refused.returncode == 2 and cause in refused.stderr
 
 
+@pytest.mark.parametrize("curve", CURVES)
+def test_a_farm_proves_the_keys_and_requests_of_every_release(go_farm, tmp_path, curve):
+    stored = sorted(ROOT.glob(f"tests/stored/*/gnark/{curve}"))
+    assert stored
+    for number, sample in enumerate(stored):
+        name, out = f"stored-{curve}-{number}", tmp_path / str(number)
+        go_farm.ask("circuit", "add", name, sample / "key")
+        succeeds(go_farm.run("submit", name, sample / "request", "--out", out))
+        succeeds(verify(sample, out / "0/proof.bin"))
+
+
 def test_a_farm_refuses_a_key_with_another_verifying_key(go_farm, samples, tmp_path):
     sample = samples / "bn254-1"
     own, other = (sample / "vk.raw").read_bytes(), (samples / "bn254-2/vk.raw").read_bytes()
