@@ -35,8 +35,8 @@ func identify(circuit *curve.Circuit) identity {
 		circuit.System.NbConstraints, circuit.Wires(), len(circuit.System.CallData)}
 }
 
-// This many calls with solved witnesses keep a card busy. With one more for each processor to solve, any further
-// call would only take memory.
+// A key on this host serves one call for each processor, and this many more, whose solved witnesses keep the card
+// busy. Further calls would only take memory, so they wait.
 const spareCalls = 4
 
 // Key is a loaded key.
